@@ -1,0 +1,92 @@
+"""Work through rows in cache-sized blocks, on as many threads as BLAS would use.
+
+Blocks are cut by the data's shape alone and their results are taken in order, while BLAS is held to one
+thread. So no result depends on the number of threads.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before we look for the libraries to hold)
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_BLOCK_VALUES = 2**17
+_FEWEST_ROWS = 512
+_MOST_THREADS = 8
+
+
+class _BlasHold:
+    """BLAS's thread count belongs to the process: the first caller in sets it, the last out restores it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._restore = ExitStack()
+        self._holders = 0
+        self._threads = 1
+
+    def acquire(self) -> int:
+        with self._lock:
+            if self._holders == 0:
+                self._threads = min((library["num_threads"] for library in _blas().info()), default=1)
+                self._restore.enter_context(_blas().limit(limits=1))
+            self._holders += 1
+            return min(self._threads, _MOST_THREADS)
+
+    def release(self) -> None:
+        with self._lock:
+            self._holders -= 1
+            if self._holders == 0:
+                self._restore.close()
+
+
+_HOLD = _BlasHold()
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Hold BLAS to one thread, and yield the number of threads that we may use in its place."""
+    threads = _HOLD.acquire()
+    try:
+        yield threads
+    finally:
+        _HOLD.release()
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
+    """Cut `rows` rows, of `width` working values each, into blocks."""
+    step = max(_FEWEST_ROWS, _BLOCK_VALUES // max(width, 1))
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def map_in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+    """Yield each task's result in turn, with only a few of them in memory at once."""
+    with serial_blas() as threads:
+        if threads == 1 or len(tasks) < 2:
+            yield from map(work, tasks)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            pending: deque[Future[Result]] = deque()
+            for task in tasks:
+                pending.append(pool.submit(work, task))
+                if len(pending) > 2 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def for_each_block(work: Callable[[slice], None], rows: int, width: int) -> None:
+    """Run `work`, which fills its own part of some output, on every block of rows."""
+    deque(map_in_order(work, row_blocks(rows, width)), maxlen=0)

@@ -1,0 +1,144 @@
+"""Each class's count, mean and scatter: all that a Gaussian fit needs, and mergeable.
+
+The scatter matrix is held as a triangular root R, with R'R = Σ (x - mean)(x - mean)'. Cross-products
+square the condition number and roots do not, so merging and pooling keep the digits that the data have.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bdt._data.blocks import map_in_order, row_blocks
+from bdt._data.checks import Floats, Integers
+from bdt._data.table import Table
+
+# Cross-products lose about log10 of this many digits. Past it, a second pass gets them back.
+_ONE_PASS_CONDITION = 100
+_ROWS_FOR_ORIGIN = 63
+_FEW_ROWS = 256
+
+
+class NotFiniteError(ArithmeticError):
+    """The rows hold NaN or an infinity, or their squares overflow."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """One class. The mean is `origin + offset`, kept apart so that distance from zero costs no digits."""
+
+    count: int
+    origin: Floats
+    offset: Floats
+    root: Floats
+    first_rows: Floats  # the first p; they decide the signs of R's QR factor
+
+    @property
+    def mean(self) -> Floats:
+        return self.origin + self.offset
+
+    def merge(self, later: "Moments") -> "Moments":
+        """The moments of both sets of rows together."""
+        count = self.count + later.count
+        gap = (later.origin - self.origin) + (later.offset - self.offset)
+        between = np.sqrt(self.count * later.count / count) * gap
+        return Moments(
+            count,
+            self.origin,
+            self.offset + gap * (later.count / count),
+            stacked_root([self.root, later.root, between]),
+            np.vstack([self.first_rows, later.first_rows])[: len(gap)],
+        )
+
+
+def stacked_root(roots: Iterable[Floats]) -> Floats:
+    """The triangular root of a sum of scatter matrices, with no more rows than columns."""
+    return np.asarray(np.linalg.qr(np.vstack(list(roots)), mode="r"), dtype=np.float64)
+
+
+def class_moments(table: Table, members: list[Integers]) -> list[Moments]:
+    """Take the moments of each set of rows. No set may be empty."""
+    origins = [_origin(table, rows) for rows in members]
+    large = [k for k, rows in enumerate(members) if len(rows) > max(_FEW_ROWS, 2 * table.width)]
+    first_pass = _cross_products(table, members, origins, dict.fromkeys(large))
+    factors = {k: _Factors(scatter) for k, (_, scatter) in first_pass.items()}
+    whiteners = {k: factor.whitener for k, factor in factors.items() if factor.whitener is not None}
+    second_pass = _cross_products(table, members, origins, {**whiteners})
+
+    moments = []
+    for k, (rows, origin) in enumerate(zip(members, origins, strict=True)):
+        if k in first_pass:
+            offset = first_pass[k][0]
+            root = factors[k].refined_root(second_pass[k][1]) if k in second_pass else factors[k].root
+        else:
+            offset, root = _by_householder(table.rows(rows), origin)
+        moments.append(Moments(len(rows), origin, offset, root, table.rows(rows[: table.width])))
+    return moments
+
+
+def _origin(table: Table, rows: Integers) -> Floats:
+    """A middling value of each column. Being one of the data, it makes a constant column exactly zero."""
+    sample = table.rows(rows[:: max(1, len(rows) // _ROWS_FOR_ORIGIN)])
+    return np.sort(sample, axis=0)[len(sample) // 2].copy()
+
+
+def _by_householder(block: Floats, origin: Floats) -> tuple[Floats, Floats]:
+    with np.errstate(all="ignore"):
+        block -= origin
+        _require_finite(np.square(block).sum())
+    offset = block.mean(axis=0)
+    return offset, stacked_root([block - offset])
+
+
+def _cross_products(
+    table: Table, members: list[Integers], origins: list[Floats], whiteners: dict[int, Floats | None]
+) -> dict[int, tuple[Floats, Floats]]:
+    """The mean and scatter of (x - origin) @ whitener, for each class that is a key of `whiteners`."""
+    tasks = [
+        (k, members[k][part]) for k in whiteners for part in row_blocks(len(members[k]), table.width // 2)
+    ]
+
+    def block_sums(task: tuple[int, Integers]) -> tuple[Floats, Floats]:
+        k, rows = task
+        block, whitener = table.rows(rows), whiteners[k]
+        with np.errstate(all="ignore"):
+            block -= origins[k]
+            if whitener is not None:
+                block = block @ whitener
+            return np.ones(len(block)) @ block, block.T @ block
+
+    sums = {k: np.zeros(table.width) for k in whiteners}
+    products = {k: np.zeros((table.width, table.width)) for k in whiteners}
+    for (block_sum, block_products), (k, _) in zip(map_in_order(block_sums, tasks), tasks, strict=True):
+        _require_finite(np.trace(block_products))
+        sums[k] += block_sum
+        products[k] += block_products
+    means = {k: total / len(members[k]) for k, total in sums.items()}
+    return {k: (mean, products[k] - np.outer(sums[k], mean)) for k, mean in means.items()}
+
+
+class _Factors:
+    """A root of a first-pass scatter matrix and, if that is too rough, the whitener for a second pass."""
+
+    def __init__(self, scatter: Floats) -> None:
+        lengths = np.sqrt(np.maximum(np.diag(scatter), 0))
+        divisors = np.where(lengths > 0, lengths, 1)
+        correlation = scatter / np.outer(divisors, divisors)
+        values = np.linalg.eigvalsh(correlation)
+        self.whitener: Floats | None = None
+        if values[-1] < _ONE_PASS_CONDITION * values[0]:
+            self.root: Floats = np.linalg.cholesky(correlation).T * lengths
+            return
+        values, vectors = np.linalg.eigh(correlation)
+        spreads = np.sqrt(np.maximum(values, len(values) * np.finfo(float).eps))
+        self.root = (vectors * spreads).T * lengths
+        self.whitener = vectors / spreads / divisors[:, None]
+
+    def refined_root(self, whitened_scatter: Floats) -> Floats:
+        values, vectors = np.linalg.eigh(whitened_scatter)
+        return stacked_root([(vectors * np.sqrt(np.maximum(values, 0))).T @ self.root])
+
+
+def _require_finite(value: float) -> None:
+    if not np.isfinite(value):
+        raise NotFiniteError

@@ -1,0 +1,131 @@
+"""Labelled rows in memory, and the summary of them that fits are made from."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from bdt._data.blocks import row_blocks, serial_blas
+from bdt._data.checks import Floats, Integers
+from bdt._data.levels import MISSING, Codes, Levels, encode, label_key
+from bdt._data.moments import Moments, NotFiniteError, class_moments, stacked_root
+from bdt._data.table import Table, read_table, variable_names
+from bdt._errors import BdtError, counted
+
+
+class Predictors(Protocol):
+    """How a model gets its variables from data: plain columns, or the terms of a formula."""
+
+    @property
+    def count(self) -> int: ...
+    @property
+    def names(self) -> tuple[Hashable, ...] | None: ...
+    def read(self, newdata: Any, name: str) -> Table: ...
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The moments of every class that has rows. Summaries of separate chunks merge."""
+
+    predictors: Predictors
+    levels: Levels
+    by_label: dict[Hashable, Moments]
+    dropped: int
+
+    @cached_property
+    def labels(self) -> tuple[Hashable, ...]:
+        return tuple(label for label in self.levels.labels if label_key(label) in self.by_label)
+
+    @property
+    def empty_labels(self) -> list[Hashable]:
+        return [label for label in self.levels.labels if label_key(label) not in self.by_label]
+
+    @cached_property
+    def moments(self) -> list[Moments]:
+        return [self.by_label[label_key(label)] for label in self.labels]
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.array([moments.count for moments in self.moments])
+
+    @cached_property
+    def means(self) -> Floats:
+        return np.array([moments.mean for moments in self.moments])
+
+    @cached_property
+    def pooled_root(self) -> Floats:
+        return stacked_root(moments.root for moments in self.moments)
+
+    @serial_blas()
+    def merge(self, later: "Summary") -> "Summary":
+        dropped = self.dropped + later.dropped
+        if not (self.by_label and later.by_label):
+            only = self if self.by_label else later
+            return Summary(only.predictors, only.levels, only.by_label, dropped)
+        if self.predictors != later.predictors:
+            raise BdtError(
+                "The chunks do not have the same variables. Give each the same columns, and give a "
+                "categorical predictor the same pandas CategoricalDtype in all of them."
+            )
+        by_label = dict(self.by_label)
+        for key, moments in later.by_label.items():
+            by_label[key] = by_label[key].merge(moments) if key in by_label else moments
+        return Summary(self.predictors, self.levels.union(later.levels), by_label, dropped)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows and their classes. A row whose code is missing takes no part."""
+
+    predictors: Predictors
+    table: Table
+    levels: Levels
+    codes: Codes
+
+    @cached_property
+    def members(self) -> dict[Hashable, Integers]:
+        """The rows of each class that has any, in the levels' order."""
+        order = np.argsort(self.codes, kind="stable")
+        starts = np.searchsorted(self.codes[order], np.arange(len(self.levels.labels), dtype=np.int16))
+        groups = zip(self.levels.labels, np.split(order, starts)[1:], strict=True)
+        return {label_key(label): rows for label, rows in groups if len(rows)}
+
+    @serial_blas()
+    def summary(self) -> Summary:
+        try:
+            moments = class_moments(self.table, list(self.members.values()))
+        except NotFiniteError:
+            raise BdtError(self._describe_bad_value()) from None
+        dropped = int(np.count_nonzero(self.codes == MISSING))
+        return Summary(self.predictors, self.levels, dict(zip(self.members, moments, strict=True)), dropped)
+
+    def _describe_bad_value(self) -> str:
+        for rows in row_blocks(self.table.height, self.table.width):
+            bad = ~np.isfinite(self.table.rows(rows)) & (self.codes[rows, None] != MISSING)
+            if bad.any():
+                row, column = np.argwhere(bad)[0] + (rows.start, 0)
+                return (
+                    f"Variable {variable_names(self.predictors.names, [column])} is missing or infinite at "
+                    f"index {row if self.table.index is None else self.table.index[row]}. Remove that row; "
+                    "a formula drops rows with missing values, but not infinite ones."
+                )
+        return "The data are too large to square. Rescale the variables."
+
+
+def read_sample(x: Any, grouping: Any) -> Sample:
+    """Read a matrix or data frame and its labels, which are matched by position."""
+    columns, table = read_table(x, "x")
+    levels, codes = encode(grouping, "grouping")
+    if len(codes) != table.height:
+        raise BdtError(
+            f"`x` has {counted(table.height, 'row')}, but `grouping` has {counted(len(codes), 'label')}. "
+            "Give one label for each row."
+        )
+    if len(codes) and codes.min() == MISSING:
+        raise BdtError(
+            f"`grouping` has no label at position {np.argmin(codes)}. Remove that row, or use a formula, "
+            "which drops incomplete rows."
+        )
+    return Sample(columns, table, levels, codes)

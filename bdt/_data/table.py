@@ -1,0 +1,116 @@
+"""Numeric data, read in place one block of rows at a time, and the columns that a model expects."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdt._data import checks
+from bdt._data.checks import Floats, Integers
+from bdt._errors import BdtError, counted, listed, suggestion
+
+
+@dataclass(frozen=True)
+class Table:
+    """A matrix, or its columns, in the types that the user holds them in; never copied whole."""
+
+    data: NDArray[Any] | list[NDArray[Any]]
+    index: pd.Index | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.data[0] if isinstance(self.data, list) else self.data)
+
+    @property
+    def width(self) -> int:
+        return len(self.data) if isinstance(self.data, list) else int(self.data.shape[1])
+
+    def rows(self, which: slice | Integers) -> Floats:
+        """Some rows, as doubles. A slice may give a view, and positions always give a copy."""
+        data = self.data
+        if isinstance(data, list):
+            return np.array([column[which] for column in data], dtype=np.float64).T
+        # take is the faster gather, but it copies the whole of an array that is not contiguous.
+        if isinstance(which, slice) or not (data.flags.c_contiguous or data.flags.f_contiguous):
+            block = data[which]
+        else:
+            block = data.take(which, axis=0) if data.flags.c_contiguous else data.T.take(which, axis=1).T
+        return block.astype(np.float64, copy=False)
+
+    def labelled(self, values: Floats, columns: Sequence[Hashable]) -> Any:
+        """A result with a row for each of ours: a DataFrame if the data came as one."""
+        if self.index is None:
+            return values
+        return pd.DataFrame(values, index=self.index, columns=list(columns), copy=False)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The variables of a model that was given a matrix or a data frame."""
+
+    count: int
+    names: tuple[Hashable, ...] | None = None
+
+    def read(self, newdata: Any, name: str) -> Table:
+        """Match columns by name if both sides have names, and otherwise by position."""
+        if isinstance(newdata, pd.Series) and self.count > 1:
+            newdata = newdata.to_frame().T.infer_objects()
+        if isinstance(newdata, pd.DataFrame) and self.names is not None:
+            require_columns(newdata, self.names, name)
+            newdata = newdata[list(self.names)]
+        elif not isinstance(newdata, pd.DataFrame | pd.Series | np.ndarray):
+            newdata = checks.floats(newdata, name)
+        if np.ndim(newdata) < 2 and self.count > 1:
+            newdata = np.reshape(newdata, (1, -1))
+        table = read_table(newdata, name)[1]
+        if table.width != self.count:
+            raise BdtError(
+                f"`{name}` has {counted(table.width, 'column')}, but the model has "
+                f"{counted(self.count, 'variable')}. Give one row for each observation."
+            )
+        return table
+
+
+def read_table(x: Any, name: str) -> tuple[Columns, Table]:
+    """Read rows of observations. A vector is one variable."""
+    if isinstance(x, pd.Series):
+        x = x.to_frame()
+    if isinstance(x, pd.DataFrame) and x.shape[1]:
+        require_columns(x, x.columns, name)
+        columns = [numeric_column(column, name) for _, column in x.items()]
+        return Columns(len(columns), tuple(x.columns.tolist())), Table(columns, x.index)
+    in_place = type(x) in (np.ndarray, np.memmap) and x.dtype.kind in "biuf"
+    matrix = np.asarray(x) if in_place else checks.floats(x, name)
+    if matrix.ndim < 2:
+        matrix = matrix.reshape(-1, 1)
+    if matrix.ndim > 2 or matrix.shape[1] == 0:
+        raise BdtError(f"`{name}` must have a column for each variable, but has shape {matrix.shape}.")
+    return Columns(matrix.shape[1]), Table(matrix)
+
+
+def numeric_column(column: pd.Series, name: str) -> NDArray[Any]:
+    """A view of a plain numeric column, or a nullable one converted."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return np.asarray(column.to_numpy())
+    if column.isna().all():
+        return np.full(len(column), np.nan)
+    return checks.floats(column.convert_dtypes() if column.dtype == object else column, name)
+
+
+def require_columns(frame: pd.DataFrame, wanted: Iterable[Hashable], name: str) -> None:
+    """Check that each wanted column is there, once."""
+    wanted = dict.fromkeys(wanted)
+    if lacking := [column for column in wanted if column not in frame.columns]:
+        others = [column for column in frame.columns if column not in wanted]
+        hint = suggestion(lacking[0], others) if others else "Add it."
+        raise BdtError(f"`{name}` has no column {listed(lacking)}. {hint}")
+    if repeated := [column for column in frame.columns[frame.columns.duplicated()] if column in wanted]:
+        raise BdtError(f"`{name}` has more than one column named {listed(repeated)}. Rename or drop one.")
+
+
+def variable_names(names: Sequence[Hashable] | None, positions: Iterable[int]) -> str:
+    """Name variables in a message, or number them from 1 as R does."""
+    return listed(int(at) + 1 if names is None else names[at] for at in positions)

@@ -1,0 +1,44 @@
+"""The library's error and warning, and the wording that their messages share."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+from inspect import currentframe
+
+
+class BdtError(ValueError):
+    """Input that bdt cannot use. The message names the cause and the remedy."""
+
+
+class BdtWarning(UserWarning):
+    """A result was computed, but part of the input was dropped or set aside."""
+
+
+def warn(message: str) -> None:
+    """Issue a `BdtWarning` that points at the caller's line, however deep in the library we are."""
+    frame, level = currentframe(), 1
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("bdt."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, BdtWarning, stacklevel=level)
+
+
+def listed(items: Iterable[object], most: int = 6) -> str:
+    """Quote a few items for a message."""
+    quoted = [repr(item) for item in items]
+    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 row" or "2,000 rows"."""
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """End a message about an unknown name with the nearest known one, or else with the choices."""
+    by_folded = {str(candidate).casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    return f"Choose from {listed(by_folded.values(), most=10)}."

@@ -1,0 +1,1 @@
+"""R's building blocks, under R's names. Import them from `bdt`."""

@@ -1,0 +1,97 @@
+"""Kernel density estimates in two dimensions, as MASS makes them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bdt._data import checks
+from bdt._data.blocks import map_in_order, row_blocks
+from bdt._data.checks import Floats
+from bdt._errors import BdtError
+from bdt.r._density import Density, grid_shape
+
+
+def bandwidth_nrd(x: ArrayLike) -> float:
+    """Choose a bandwidth by the normal reference rule. R: ``MASS::bandwidth.nrd``.
+
+    It is 4 · 1.06 · min(sd, IQR / 1.34) · n^(-1/5): four times the kernel's standard deviation.
+
+    Parameters
+    ----------
+    x : array of shape (n,)
+        At least two values.
+
+    Returns
+    -------
+    float
+        0 if the quartiles are equal, as in R.
+    """
+    return _reference_bandwidth(checks.vector(x, "x"), "x")
+
+
+def kde2d(
+    x: ArrayLike, y: ArrayLike, h: ArrayLike | None = None, n: ArrayLike = 25, lims: ArrayLike | None = None
+) -> Density:
+    """Estimate a density with an axis-aligned normal kernel. R: ``MASS::kde2d``.
+
+    Parameters
+    ----------
+    x, y : array of shape (points,)
+    h : float or (float, float), optional
+        Bandwidths; the kernel's standard deviation is h / 4. By default, `bandwidth_nrd` of each.
+    n : int or (int, int)
+        Grid points on each axis: at most 10,000 a side and 25 million in all.
+    lims : (xlo, xhi, ylo, yhi), optional
+        By default, the range of the data. Points outside still count.
+
+    Returns
+    -------
+    Density
+    """
+    xs = checks.vector(x, "x")
+    ys = checks.vector(y, "y", len(xs))
+    nx, ny = grid_shape(np.ceil(checks.pair(n, "n")), "n")
+    limits = [xs.min(), xs.max(), ys.min(), ys.max()] if lims is None else checks.vector(lims, "lims", 4)
+    bandwidths = [_usable_bandwidth(xs, "x"), _usable_bandwidth(ys, "y")] if h is None else h
+    sd_x, sd_y = checks.pair(bandwidths, "h") / 4
+    if min(sd_x, sd_y) <= 0:
+        raise BdtError("`h` must be positive. Leave it out to use bandwidth_nrd.")
+    grid_x, grid_y = np.linspace(limits[0], limits[1], nx), np.linspace(limits[2], limits[3], ny)
+
+    def kernel_sums(rows: slice) -> Floats:
+        return _kernel(grid_x, xs[rows], sd_x) @ _kernel(grid_y, ys[rows], sd_y).T
+
+    total = sum(map_in_order(kernel_sums, row_blocks(len(xs), nx + ny)))
+    return Density(grid_x, grid_y, total / (2 * np.pi * len(xs) * sd_x * sd_y))
+
+
+def _kernel(grid: Floats, points: Floats, sd: float) -> Floats:
+    values = np.subtract.outer(grid, points)
+    with np.errstate(over="ignore"):
+        values *= np.sqrt(0.5) / sd
+        values *= values
+    return np.exp(np.negative(values, out=values), out=values)
+
+
+def _reference_bandwidth(values: Floats, name: str) -> float:
+    if len(values) < 2:
+        raise BdtError(f"`{name}` needs at least two values to choose a bandwidth. Give kde2d its `h`.")
+    ordered = np.sort(values)
+    spread = min(values.std(ddof=1), (_quantile(ordered, 0.75) - _quantile(ordered, 0.25)) / 1.34)
+    return float(4 * 1.06 * spread * len(values) ** -0.2)
+
+
+def _quantile(ordered: Floats, share: float) -> float:
+    """numpy's default quantile, but rounded as R rounds it, which shows in data far from the origin."""
+    below, weight = divmod((len(ordered) - 1) * share, 1)
+    low, high = ordered[int(below) : int(below) + 2]
+    return float(low if low == high else (1 - weight) * low + weight * high)
+
+
+def _usable_bandwidth(values: Floats, name: str) -> float:
+    bandwidth = _reference_bandwidth(values, name)
+    if bandwidth == 0:
+        raise BdtError(
+            f"`{name}` has a bandwidth of zero, because the middle half of its values are tied. "
+            "Give `h` yourself: four times the kernel's standard deviation."
+        )
+    return bandwidth

@@ -1,0 +1,104 @@
+"""Numbers, named vectors and matrices, laid out as R prints them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from bdt._data.checks import Floats
+
+_LINE_WIDTH = 80
+_CALL_WIDTH = 60
+_ESCAPES = {
+    "\\": "\\\\",
+    "\a": "\\a",
+    "\b": "\\b",
+    "\f": "\\f",
+    "\n": "\\n",
+    "\r": "\\r",
+    "\t": "\\t",
+    "\v": "\\v",
+}
+
+
+def format_numbers(values: Iterable[float], digits: int = 7) -> list[str]:
+    """Give finite numbers one format: the fewest decimals that show each to `digits` digits.
+
+    R: ``format(x, digits = digits, trim = TRUE)``. Scientific notation wins only if it is narrower.
+    """
+    numbers = [float(value) + 0.0 for value in values]  # adding zero turns -0 into 0
+    decimals = mantissa_decimals = 0
+    for number in numbers:
+        mantissa, exponent = f"{abs(number):.{digits - 1}e}".split("e")
+        needed = len(mantissa.partition(".")[2].rstrip("0"))
+        decimals, mantissa_decimals = max(decimals, needed - int(exponent)), max(mantissa_decimals, needed)
+    fixed = [f"{number:.{decimals}f}" for number in numbers]
+    scientific = [f"{number:.{mantissa_decimals}e}" for number in numbers]
+    return min(fixed, scientific, key=lambda texts: max(map(len, texts)))
+
+
+def as_character(value: object) -> str:
+    """Spell a label. R: ``as.character``."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and abs(value) < float("inf"):
+        return format_numbers([value], digits=15)[0]
+    return str(value)
+
+
+def format_call(call: str) -> str:
+    """Wrap a call: once a line is long enough, it ends at the next comma or spaced operator."""
+    lines = [""]
+    for piece in re.findall(r"(?:`[^`]*`|.)+?(?:, | [-+*] |$)", call):
+        if len(lines[-1].lstrip()) > _CALL_WIDTH:
+            lines.append("    ")
+        lines[-1] += piece
+    return "\n".join(lines)
+
+
+def format_named(names: Sequence[str], values: Floats) -> str:
+    """Lay out a named vector: names above values, all of one width."""
+    rows = [escaped(name) for name in names], format_numbers(values)
+    width = max(_width(text) for row in rows for text in row)
+    per_line = max(1, _LINE_WIDTH // (width + 1))
+    return "\n".join(
+        "".join(_padding(text, width) + text + " " for text in row[start : start + per_line])
+        for start in range(0, len(names), per_line)
+        for row in rows
+    )
+
+
+def format_matrix(row_names: Sequence[str], column_names: Sequence[str], values: Floats) -> str:
+    """Lay out a matrix: each column has its own format, and columns wrap at the line's width."""
+    stubs = ["", *map(escaped, row_names)]
+    stub_width = max(map(_width, stubs))
+    stubs = [stub + _padding(stub, stub_width) for stub in stubs]
+    panels: list[list[str]] = []
+    for name, column in zip(column_names, values.T, strict=True):
+        cells = [escaped(name), *format_numbers(column)]
+        width = max(map(_width, cells)) + 1
+        if not panels or _width(panels[-1][0]) + width >= _LINE_WIDTH:
+            panels.append(stubs)
+        panels[-1] = [
+            line + _padding(cell, width) + cell for line, cell in zip(panels[-1], cells, strict=True)
+        ]
+    return "\n".join(line for panel in panels for line in panel)
+
+
+def escaped(text: str) -> str:
+    """Spell out backslashes and control characters. R: ``encodeString``."""
+
+    def escape(character: str) -> str:
+        if unicodedata.category(character) != "Cc":
+            return character
+        return f"\\{ord(character):03o}" if character.isascii() else f"\\u{ord(character):04x}"
+
+    return "".join(_ESCAPES.get(character) or escape(character) for character in text)
+
+
+def _width(text: str) -> int:
+    visible = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in visible)
+
+
+def _padding(text: str, width: int) -> str:
+    return " " * (width - _width(text))
