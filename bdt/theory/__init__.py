@@ -1,0 +1,1 @@
+"""Bayes decision rules for Gaussian classes, their boundaries and their errors. Import them from `bdt`."""

@@ -1,0 +1,112 @@
+"""Covariances, given or estimated, as upper-triangular roots: R'R = Σ. The shape is (1, d, d) or (K, d, d)."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bdt._data import checks
+from bdt._data.checks import Floats
+from bdt._data.sample import Summary
+from bdt._data.table import variable_names
+from bdt._errors import BdtError, counted
+
+STRUCTURES = ("spherical", "pooled", "diagonal", "full")
+# R's qr: a column is dependent if those before it leave less than this share of its length.
+_RANK_TOLERANCE = 1e-7
+
+
+def given_roots(covariance: ArrayLike, labels: Sequence[Hashable], dimension: int) -> Floats:
+    """Factor σ², one matrix, or one matrix for each class."""
+    if _is_one_for_each_class(covariance, dimension):
+        matrices = list(covariance)  # type: ignore[arg-type]
+        if len(matrices) != len(labels):
+            raise BdtError(f"`covariance` has {len(matrices)} entries, but there are {len(labels)} classes.")
+        owners = [f"The covariance of class {label!r}" for label in labels]
+    else:
+        matrices, owners = [covariance], ["The covariance that all classes share"]
+    roots = np.array(
+        [_root(matrix, owner, dimension) for matrix, owner in zip(matrices, owners, strict=True)]
+    )
+    return roots[:1] if np.all(roots == roots[0]) else roots
+
+
+def estimated_roots(summary: Summary, structure: str) -> Floats:
+    """Estimate without bias: divisor N - K where classes are pooled, and n - 1 where they are not."""
+    if structure == "full":
+        return class_roots(summary, summary.counts - 1)
+    dimension = summary.predictors.count
+    if structure == "diagonal":
+        owners = [f"class {label!r}" for label in summary.labels]
+        roots = [np.diag(np.linalg.norm(moments.root, axis=0)) for moments in summary.moments]
+        divisors = summary.counts - 1
+    else:
+        owners, roots = ["every class"], [summary.pooled_root]
+        divisors = np.array([summary.counts.sum() - len(summary.counts)])
+        if structure == "spherical":
+            roots = [np.eye(dimension) * np.linalg.norm(summary.pooled_root) / np.sqrt(dimension)]
+    for root, owner in zip(roots, owners, strict=True):
+        _require_full_rank(root, owner, summary)
+    return np.asarray(np.array(roots) / np.sqrt(divisors)[:, None, None])
+
+
+def class_roots(summary: Summary, divisors: checks.Integers) -> Floats:
+    """Each class's own covariance, refused where MASS's qda refuses it."""
+    dimension = summary.predictors.count
+    for label, moments in zip(summary.labels, summary.moments, strict=True):
+        if moments.count <= dimension:
+            raise BdtError(
+                f"Class {label!r} is too small for a covariance of its own: it has "
+                f"{counted(moments.count, 'row')} and needs {dimension + 1}. Use fewer variables, or lda."
+            )
+    for label, moments in zip(summary.labels, summary.moments, strict=True):
+        _require_full_rank(moments.root, f"class {label!r}", summary)
+    return np.asarray(
+        np.array([moments.root for moments in summary.moments]) / np.sqrt(divisors)[:, None, None]
+    )
+
+
+def first_dependent(root: Floats) -> int | None:
+    """The first column that is constant or a combination of those before it."""
+    left_over = np.zeros(root.shape[1])
+    left_over[: len(root)] = np.abs(np.diag(root))
+    dependent = np.flatnonzero(left_over <= _RANK_TOLERANCE * np.linalg.norm(root, axis=0))
+    return int(dependent[0]) if dependent.size else None
+
+
+def _require_full_rank(root: Floats, owner: str, summary: Summary) -> None:
+    if (column := first_dependent(root)) is not None:
+        fault = "a combination of the variables before it" if root[:, column].any() else "constant"
+        name = variable_names(summary.predictors.names, [column])
+        raise BdtError(f"Variable {name} is {fault} within {owner}, so the covariance is singular. Drop it.")
+
+
+def _is_one_for_each_class(covariance: ArrayLike, dimension: int) -> bool:
+    if isinstance(covariance, list | tuple) and any(np.ndim(entry) == 2 for entry in covariance):
+        return True
+    axes = checks.floats(covariance, "covariance").ndim
+    if axes == 1 and dimension > 1:
+        raise BdtError(
+            "`covariance` is a vector. Give σ², one matrix (np.diag makes one), or a matrix a class."
+        )
+    return axes in (1, 3)
+
+
+def _root(covariance: ArrayLike, owner: str, dimension: int) -> Floats:
+    matrix = checks.floats(covariance, "covariance")
+    if not np.isfinite(matrix).all():
+        raise BdtError(f"{owner} has a missing or infinite value.")
+    if matrix.ndim == 0:
+        matrix = matrix * np.eye(dimension)
+    if matrix.shape != (dimension, dimension):
+        raise BdtError(f"{owner} must be {dimension} × {dimension} to match `means`, not {matrix.shape}.")
+    if not checks.is_symmetric(matrix):
+        raise BdtError(f"{owner} is not symmetric.")
+    if np.all(np.diag(matrix) > 0):
+        spreads = np.sqrt(np.diag(matrix))
+        if np.linalg.eigvalsh(matrix / np.outer(spreads, spreads))[0] > dimension * _RANK_TOLERANCE**2:
+            return np.asarray(np.linalg.cholesky(matrix).T, dtype=np.float64)
+    raise BdtError(
+        f"{owner} is singular or not positive definite. Drop any variable that is constant or a "
+        "combination of the others."
+    )

@@ -1,0 +1,55 @@
+"""Two Gaussians in the coordinates where they are simplest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bdt._data.checks import Floats
+from bdt.theory._gaussians import Gaussians
+
+_ROUNDING = 16 * float(np.finfo(float).eps)
+_LEAST_TOLERANCE = 1e-10
+_MOST_TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Pair:
+    """N(0, I) against N(shift, diag(variances)).
+
+    Any two Gaussians take this form under an affine map. It has no units and no orientation, so neither
+    has anything that is read from it.
+    """
+
+    shift: Floats
+    variances: Floats
+    priors: tuple[float, float]
+    curvature_tolerance: float  # how far rounding in the covariances may have moved a variance
+    shift_tolerance: float
+
+    @property
+    def curved(self) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+        """The axes along which the variances differ."""
+        return np.asarray(np.abs(np.log(self.variances)) > self.curvature_tolerance)
+
+    @property
+    def log_odds(self) -> float:
+        with np.errstate(divide="ignore"):
+            return float(np.log(self.priors[0]) - np.log(self.priors[1]))
+
+
+def canonical_pair(gaussians: Gaussians, roots: Floats, priors: Floats, first: int, second: int) -> Pair:
+    """Whiten the first class, then rotate onto the second one's principal axes."""
+    whitener, other = gaussians.whitener(first), gaussians.whitener(second)
+    shift = (gaussians.means[second] - gaussians.means[first]) @ whitener
+    variances, tolerance = np.ones(len(shift)), _LEAST_TOLERANCE
+    if not np.array_equal(whitener, other):
+        axes, precisions, _ = np.linalg.svd(roots[first] @ other)
+        shift, variances = shift @ axes, precisions**-2.0
+        standardised = [roots[k] / np.linalg.norm(roots[k], axis=0) for k in (first, second)]
+        condition = max(np.linalg.cond(root) for root in standardised) ** 2
+        tolerance = min(tolerance + _ROUNDING * condition, _MOST_TOLERANCE)
+    distance_from_zero = np.linalg.norm(
+        np.abs(gaussians.means[[first, second]]).max(axis=0) @ np.abs(whitener)
+    )
+    shift_tolerance = float(tolerance * (1 + np.linalg.norm(shift)) + _ROUNDING * distance_from_zero)
+    return Pair(shift, variances, (float(priors[first]), float(priors[second])), tolerance, shift_tolerance)

@@ -1,0 +1,288 @@
+"""The Bayes decision rule for Gaussian classes."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from bdt._data import checks
+from bdt._data.blocks import for_each_block, serial_blas
+from bdt._data.checks import Floats, read_only
+from bdt._data.levels import Levels, Prior, checked_prior, log_prior
+from bdt._data.sample import read_sample
+from bdt._data.table import Columns, Table
+from bdt._errors import BdtError, listed, suggestion
+from bdt.theory import _error
+from bdt.theory._boundary import Boundary, boundary_between
+from bdt.theory._covariance import STRUCTURES, estimated_roots, given_roots
+from bdt.theory._gaussians import Gaussians, first_best, posteriors
+from bdt.theory._pair import Pair, canonical_pair
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class GaussianRule:
+    """Decide among K Gaussian classes in d dimensions (Duda, Hart and Stork, section 2.6).
+
+    Class k has the discriminant g(x) = x' W x + w' x + w0, where W = -Σ⁻¹/2, w = Σ⁻¹μ and
+    w0 = -μ'Σ⁻¹μ/2 - ln|Σ|/2 + ln P. With a shared covariance, W and ln|Σ| are the same for every class:
+    textbooks then drop them, and here they cancel in each boundary. R has no counterpart.
+
+    Parameters
+    ----------
+    means : array of shape (K, d), or (K,) in one dimension
+        A DataFrame's index and columns name the classes and the variables.
+    covariance : float, or array of shape (d, d) or (K, d, d)
+        σ², one matrix for all classes, or one for each. In one dimension, K variances will do.
+    priors : array of shape (K,) or mapping by label, optional
+        Equal by default.
+    labels : sequence of K labels, optional
+        0, 1, ... by default.
+
+    Examples
+    --------
+    >>> GaussianRule([0, 1], [1, 2]).boundary(0, 1).roots().round(4).tolist()
+    [-2.8402, 0.8402]
+    """
+
+    means: Floats
+    priors: Floats
+    labels: tuple[Hashable, ...]
+    _roots: Floats = field(repr=False)
+    _gaussians: Gaussians = field(repr=False)
+    _columns: Columns = field(repr=False)
+
+    def __init__(
+        self,
+        means: ArrayLike,
+        covariance: ArrayLike,
+        priors: Prior = None,
+        labels: Sequence[Hashable] | None = None,
+    ) -> None:
+        names = None
+        if isinstance(means, pd.DataFrame):
+            names, labels = tuple(means.columns), means.index.tolist() if labels is None else labels
+            means = checks.floats(means, "means")
+        classes, centres = _checked_means(means, labels)
+        chances = np.full(len(classes), 1 / len(classes)) if priors is None else priors
+        roots = given_roots(covariance, classes, centres.shape[1])
+        self._assemble(centres, roots, checked_prior(chances, classes, "priors"), classes, names)
+
+    @classmethod
+    @serial_blas()
+    def from_data(
+        cls, x: ArrayLike, grouping: ArrayLike, covariance: str = "pooled", priors: Prior = None
+    ) -> "GaussianRule":
+        """Estimate a rule from labelled rows, with unbiased variances.
+
+        Parameters
+        ----------
+        x : array or DataFrame of shape (n, d)
+        grouping : array of shape (n,)
+        covariance : {"spherical", "pooled", "diagonal", "full"}
+            One σ² for all; one matrix for all (R: ``lda``); independent variables with variances for
+            each class (naive Bayes); or a matrix for each class (R: ``qda``).
+        priors : array of shape (K,) or mapping by label, optional
+            The classes' shares of the rows by default.
+        """
+        structure = checks.one_of(covariance, "covariance", STRUCTURES)
+        summary = read_sample(x, grouping).summary()
+        if len(summary.labels) < 2:
+            raise BdtError("`grouping` must have at least two classes.")
+        shares = summary.counts / summary.counts.sum()
+        chances = shares if priors is None else checked_prior(priors, summary.labels, "priors")
+        roots = estimated_roots(summary, structure)
+        return rule_from_roots(summary.means, roots, chances, summary.labels, summary.predictors.names)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The variables' names: those that the rule was given, or x1, x2, ..."""
+        numbered = ["x"] if self._columns.count == 1 else [f"x{j + 1}" for j in range(self._columns.count)]
+        return tuple(map(str, self._columns.names or numbered))
+
+    @property
+    def covariances(self) -> Floats:
+        """Each class's Σ; shape (K, d, d)."""
+        return self._for_each_class(self._roots.mT @ self._roots)
+
+    @property
+    def W(self) -> Floats:
+        """Each discriminant's quadratic term, -Σ⁻¹/2; shape (K, d, d)."""
+        return self._for_each_class(self._gaussians.whiteners @ self._gaussians.whiteners.mT / -2)
+
+    @property
+    def w(self) -> Floats:
+        """Each discriminant's linear term, Σ⁻¹μ; shape (K, d)."""
+        return np.asarray(-2 * np.einsum("kij,kj->ki", self.W, self.means))
+
+    @property
+    def w0(self) -> Floats:
+        """Each discriminant's constant, its value at the origin; shape (K,)."""
+        return np.asarray(self.discriminants(np.zeros((1, self._columns.count)))[0])
+
+    def discriminants(self, x: ArrayLike) -> Any:
+        """Evaluate each class's g(x): the log of prior times density, without the term in 2π.
+
+        Parameters
+        ----------
+        x : array or DataFrame of shape (n, d)
+            A vector is one point or, in one dimension, n points.
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n, K)
+        """
+        table = self._points(x)
+        values = self._gaussians.offsets[:, None] - self._gaussians.distances(table.rows(slice(None))) / 2
+        return table.labelled(values.T, self.labels)
+
+    def posterior(self, x: ArrayLike) -> Any:
+        """Compute each class's probability at each point, in logs, so that distance does no harm.
+
+        Parameters
+        ----------
+        x : array or DataFrame of shape (n, d)
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n, K)
+        """
+        table = self._points(x)
+        return table.labelled(self._posterior(table).T, self.labels)
+
+    def classify(self, x: ArrayLike, loss: ArrayLike | None = None) -> Any:
+        """Choose the class of least risk. Ties go to the first class.
+
+        Parameters
+        ----------
+        x : array or DataFrame of shape (n, d)
+        loss : array of shape (K, K), optional
+            ``loss[i, j]`` is the cost of deciding i when the truth is j; a DataFrame is matched by label.
+            By default every error costs the same, and the likeliest class wins.
+
+        Returns
+        -------
+        ndarray or Series of shape (n,)
+        """
+        table = self._points(x)
+        merit = self._posterior(table)
+        if loss is not None:
+            merit = -self._checked_loss(loss) @ merit
+        return Levels(self.labels).decode(first_best(merit), table.index)
+
+    def boundary(self, first: Hashable = 0, second: Hashable = 1) -> Boundary:
+        """Find where two classes are equally likely: the zeros of g[first] - g[second].
+
+        Parameters
+        ----------
+        first, second : int or label
+            An integer is always a position in `labels`.
+        """
+        both = [self._position(first), self._position(second)]
+        if both[0] == both[1] or not self.priors[both].any():
+            raise BdtError("A boundary needs two different classes, and a prior above zero for one of them.")
+        whiteners = np.array([self._gaussians.whitener(k) for k in both])
+        two = Gaussians(self.means[both], whiteners, self._gaussians.offsets[both])
+        return boundary_between(two, self._pair(*both), self.variables)
+
+    def bayes_error(self) -> float:
+        """Compute the least possible error rate for two classes, to 1e-8 or better, without sampling."""
+        return _error.bayes_error(self._only_pair())
+
+    def bhattacharyya_bound(self) -> float:
+        """Bound the Bayes error of two classes by ∫ √(P₀ p₀ · P₁ p₁) dx."""
+        return _error.bhattacharyya_bound(self._only_pair())
+
+    def chernoff_bound(self) -> float:
+        """Bound the Bayes error of two classes by the least ∫ (P₀ p₀)^s (P₁ p₁)^(1-s) dx for 0 ≤ s ≤ 1."""
+        return _error.chernoff_bound(self._only_pair())
+
+    def _assemble(
+        self,
+        means: Floats,
+        roots: Floats,
+        priors: Floats,
+        labels: tuple[Hashable, ...],
+        names: tuple[Hashable, ...] | None,
+        whiteners: Floats | None = None,
+    ) -> None:
+        whiteners = np.linalg.inv(roots) if whiteners is None else whiteners
+        # The volume of the whitener's columns: |Σ|^(-1/2), and still defined if a fit was collinear.
+        triangles = whiteners if not np.tril(whiteners, -1).any() else np.linalg.qr(whiteners, mode="r")
+        log_volumes = np.log(np.abs(np.diagonal(triangles, axis1=1, axis2=2))).sum(axis=1)
+        means, priors = read_only(means), read_only(priors / priors.sum())
+        gaussians = Gaussians(means, whiteners, log_prior(priors) + log_volumes)
+        vars(self).update(means=means, priors=priors, labels=labels, _roots=roots, _gaussians=gaussians)
+        vars(self).update(_columns=Columns(means.shape[1], names))
+
+    def _for_each_class(self, matrices: Floats) -> Floats:
+        return np.broadcast_to(matrices, (len(self.labels), *matrices.shape[1:]))
+
+    def _points(self, x: ArrayLike) -> Table:
+        table = self._columns.read(x, "x")
+        if table.height:
+            checks.finite(table.rows(slice(None)), "x")
+        return table
+
+    def _posterior(self, table: Table) -> Floats:
+        result = np.empty((len(self.labels), table.height))
+
+        def fill(rows: slice) -> None:
+            result[:, rows] = posteriors(self._gaussians.log_scores(table.rows(rows)))
+
+        for_each_block(fill, table.height, table.width + len(self.labels))
+        return result
+
+    def _checked_loss(self, loss: Any) -> Floats:
+        if isinstance(loss, pd.DataFrame) and set(loss.index) == set(loss.columns) == set(self.labels):
+            loss = loss.loc[list(self.labels), list(self.labels)]
+        matrix = checks.finite(loss, "loss")
+        if matrix.shape != (len(self.labels),) * 2:
+            raise BdtError(f"`loss` needs a row and a column for each class: {listed(self.labels)}.")
+        return matrix
+
+    def _position(self, which: Hashable) -> int:
+        if isinstance(which, int | np.integer) and not isinstance(which, bool):
+            if 0 <= which < len(self.labels):
+                return int(which)
+            raise BdtError(f"There is no class at position {which}. Count from 0 to {len(self.labels) - 1}.")
+        if which not in self.labels:
+            raise BdtError(f"There is no class {which!r}. {suggestion(which, self.labels)}")
+        return self.labels.index(which)
+
+    def _pair(self, first: int, second: int) -> Pair:
+        return canonical_pair(self._gaussians, self._roots, self.priors, first, second)
+
+    def _only_pair(self) -> Pair:
+        if len(self.labels) != 2:
+            raise BdtError(f"The Bayes error and its bounds need two classes, not {len(self.labels)}.")
+        return self._pair(0, 1)
+
+
+def rule_from_roots(
+    means: Floats,
+    roots: Floats,
+    priors: Floats,
+    labels: tuple[Hashable, ...],
+    names: tuple[Hashable, ...] | None,
+    whiteners: Floats | None = None,
+) -> GaussianRule:
+    """Build a rule from factors that a fit already has, without squaring them into covariances."""
+    rule = object.__new__(GaussianRule)
+    rule._assemble(means, roots, priors, labels, names, whiteners)
+    return rule
+
+
+def _checked_means(means: Any, labels: Sequence[Hashable] | None) -> tuple[tuple[Hashable, ...], Floats]:
+    if not np.iterable(means) or len(means) < 2:
+        raise BdtError("`means` must have a row for each of at least two classes.")
+    classes = tuple(range(len(means)) if labels is None else pd.Index(labels).tolist())
+    if not len(set(classes)) == len(classes) == len(means):
+        raise BdtError(f"`labels` must be {len(means)} different labels, one for each row of `means`.")
+    rows = [np.atleast_1d(checks.floats(mean, "means")) for mean in means]
+    for label, row in zip(classes, rows, strict=True):
+        if row.shape != (max(rows[0].size, 1),) or not np.isfinite(row).all():
+            raise BdtError(f"The mean of class {label!r} must be a vector of {rows[0].size} finite numbers.")
+    return classes, np.array(rows)
