@@ -1,0 +1,1 @@
+"""Linear and quadratic discriminant analysis, as MASS does it. Import the functions from `bdt`."""

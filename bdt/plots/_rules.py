@@ -1,0 +1,99 @@
+"""Decision regions in one and two dimensions."""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from bdt._data.checks import Floats
+from bdt.plots._style import INK, axes_or_new, class_legend, colour, marker, name_axes, plot_limits
+from bdt.theory._kind import BoundaryKind
+from bdt.theory._rule import GaussianRule
+
+_GRID = 250
+
+
+def densities(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | None = None) -> Axes:
+    """Draw each class's prior times its density, over the regions where it wins.
+
+    Parameters
+    ----------
+    rule : GaussianRule
+        In one dimension, with any number of classes.
+    ax : Axes, optional
+    lims : (low, high), optional
+
+    Returns
+    -------
+    Axes
+    """
+    ((low, high),) = plot_limits(rule, lims, 1, "densities")
+    axes: Axes = axes_or_new(ax)
+    # Extra points around each mean, so that a narrow class is not stepped over.
+    around = rule.means + np.sqrt(rule.covariances[:, 0]) * np.linspace(-4, 4, 81)
+    x = np.union1d(np.linspace(low, high, 2 * _GRID), around.clip(low, high))
+    for k, curve in enumerate(np.exp(rule.discriminants(x).T) / np.sqrt(2 * np.pi)):
+        axes.plot(x, curve, color=colour(k))
+    edges, winners = _intervals(rule, low, high)
+    for (start, end), winner in zip(pairwise(edges), winners, strict=True):
+        axes.axvspan(start, end, color=colour(winner), alpha=0.13, linewidth=0)
+    for edge in edges[1:-1]:
+        axes.axvline(edge, color=INK, linewidth=1.2)
+    axes.set(xlim=(low, high), ylim=(0, None))
+    name_axes(axes, [rule.variables[0], "prior × density"])
+    class_legend(axes, rule.labels)
+    return axes
+
+
+def regions(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | None = None) -> Axes:
+    """Draw the decision regions and boundaries, with ellipses at Mahalanobis distances 1 and 2.
+
+    Parameters
+    ----------
+    rule : GaussianRule
+        In two dimensions, with any number of classes.
+    ax : Axes, optional
+    lims : (xlo, xhi, ylo, yhi), optional
+
+    Returns
+    -------
+    Axes
+    """
+    limits = plot_limits(rule, lims, 2, "regions")
+    axes: Axes = axes_or_new(ax)
+    angles = np.linspace(0, 2 * np.pi, 120)
+    for k, (mean, covariance) in enumerate(zip(rule.means, rule.covariances, strict=True)):
+        variances, directions = np.linalg.eigh(covariance)
+        ellipse = directions * np.sqrt(np.maximum(variances, 0)) @ [np.cos(angles), np.sin(angles)]
+        for distance in (1, 2):
+            axes.plot(*(mean[:, None] + distance * ellipse), color=colour(k), linewidth=1.6 / distance)
+        axes.plot(*mean, color=colour(k), marker=marker(k), zorder=3)
+    shade_regions(axes, rule, limits)
+    class_legend(axes, rule.labels)
+    return axes
+
+
+def shade_regions(axes: Axes, rule: GaussianRule, limits: Floats) -> None:
+    """A class's region is where its lead over the best of the others is positive."""
+    x, y = (np.linspace(low, high, _GRID) for low, high in limits)
+    scores = rule.discriminants(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
+    runner_up, best = np.sort(scores, axis=1)[:, -2:].T if len(rule.labels) > 1 else (-np.inf, scores[:, 0])
+    for k in np.unique(scores.argmax(axis=1)):
+        lead = np.where(scores[:, k] == best, best - runner_up, scores[:, k] - best)
+        lead = lead.clip(-1e100, 1e100).reshape(_GRID, _GRID)
+        axes.contourf(x, y, lead, levels=[0, np.inf], colors=[colour(k)], alpha=0.13, zorder=0)
+        if lead.min() < 0 < lead.max():
+            axes.contour(x, y, lead, levels=[0], colors=INK, linewidths=1.1)
+    axes.set(xlim=limits[0], ylim=limits[1])
+    name_axes(axes, rule.variables)
+
+
+def _intervals(rule: GaussianRule, low: float, high: float) -> tuple[Floats, list[int]]:
+    """The exact points where the decision changes, and the winner between each two."""
+    boundaries = (rule.boundary(int(i), int(j)) for i, j in combinations(np.flatnonzero(rule.priors), 2))
+    roots = [root for each in boundaries if each.kind is not BoundaryKind.EVERYWHERE for root in each.roots()]
+    edges = np.unique(np.clip([low, *roots, high], low, high))
+    winners = rule.posterior((edges[:-1] + edges[1:]) / 2).argmax(axis=1)
+    changes = np.flatnonzero(np.diff(winners, prepend=-1))
+    return np.append(edges[changes], high), winners[changes].tolist()

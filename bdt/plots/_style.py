@@ -1,0 +1,83 @@
+"""What the plots share: colours, limits, and labels that are never read as mathematics."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from bdt._data import checks
+from bdt._data.checks import Floats
+from bdt._errors import BdtError
+from bdt.r._printing import as_character
+from bdt.theory._rule import GaussianRule
+
+INK = "#222222"
+# Okabe and Ito's palette, without its yellow, which is lost on white.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777")
+_MARKERS = "o^sDvP<X>*"
+_LONGEST_LABEL = 32
+_MOST_IN_A_LEGEND = 20
+
+
+def colour(k: int) -> str:
+    return _COLOURS[k % len(_COLOURS)]
+
+
+def marker(k: int) -> str:
+    return _MARKERS[k % len(_MARKERS)]
+
+
+def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None, **options: Any) -> Any:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained").add_subplot(**options)
+
+
+def shown(label: Hashable) -> str:
+    text = "".join(character if character.isprintable() else " " for character in as_character(label))
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+def name_axes(ax: Any, names: Sequence[Hashable]) -> None:
+    for axis, name in zip("xyz", names, strict=False):
+        getattr(ax, f"set_{axis}label")(shown(name), parse_math=False)
+
+
+def class_legend(ax: Axes, labels: Sequence[Hashable], *extra: Line2D, **options: Any) -> None:
+    """The texts are set afterwards, because matplotlib hides a label that starts with an underscore."""
+    named = labels[:_MOST_IN_A_LEGEND]
+    handles = [Line2D([], [], color=colour(k), marker=marker(k), linestyle="") for k in range(len(named))]
+    texts = [shown(label) for label in named]
+    if len(labels) > len(named):
+        handles.append(Line2D([], [], linestyle=""))
+        texts.append(f"and {len(labels) - len(named)} more")
+    texts += [str(handle.get_label()) for handle in extra]
+    legend = ax.legend(
+        [*handles, *extra], ["x"] * len(texts), **{"fontsize": "small", "framealpha": 0.85} | options
+    )
+    for entry, text in zip(legend.get_texts(), texts, strict=True):
+        entry.set_text(text)
+        entry.set_parse_math(False)
+
+
+def plot_limits(rule: GaussianRule, lims: ArrayLike | None, dimension: int, function: str) -> Floats:
+    """A row of (low, high) for each axis: those given, or 3.5 standard deviations around every mean."""
+    if not isinstance(rule, GaussianRule):
+        raise BdtError(f"{function}() draws a GaussianRule. For an lda or qda fit, pass fit.rule.")
+    if rule.means.shape[1] != dimension:
+        raise BdtError(
+            f"{function}() draws a rule in {dimension}-D, not {rule.means.shape[1]}-D. "
+            "There are densities() for 1-D, regions() for 2-D and surface() for 3-D."
+        )
+    if lims is None:
+        reach = 3.5 * np.sqrt(np.diagonal(rule.covariances, axis1=1, axis2=2))
+        return np.column_stack([(rule.means - reach).min(axis=0), (rule.means + reach).max(axis=0)])
+    limits = checks.vector(np.ravel(lims), "lims", 2 * dimension).reshape(dimension, 2)
+    if np.any(limits[:, 0] >= limits[:, 1]):
+        raise BdtError("`lims` must give each axis a low limit and then a higher one.")
+    return limits
