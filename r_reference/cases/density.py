@@ -1,0 +1,62 @@
+"""bandwidth.nrd, kde2d, bin2 and ash2."""
+
+from typing import Any
+
+import numpy as np
+
+import bdt
+from r_reference.case import BIT_FOR_BIT, DIGITS_12, Case, Standard, both_refuse
+from r_reference.cases.data import IRIS_X, TIED, normals
+
+CLOUD = normals(5, 200, 2) * [1, 3] + [0.3, -2]
+XY = {"x": CLOUD[:, 0], "y": CLOUD[:, 1]}
+TENTHS = np.array([(i / 10, j / 10) for i in range(13) for j in range(13)])
+
+
+def _passed_on(inputs: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {name}" for name in inputs)
+
+
+def kde2d_case(name: str, agree: Standard = DIGITS_12, **inputs: Any) -> Case:
+    return Case(name, f"kde2d({_passed_on(inputs)})", bdt.kde2d, inputs, agree)
+
+
+def bin2_case(name: str, agree: Standard = BIT_FOR_BIT, **inputs: Any) -> Case:
+    return Case(name, f'bin2({_passed_on(inputs)})[c("nc", "ab", "nskip")]', bdt.bin2, inputs, agree)
+
+
+def ash2_case(name: str, binning: dict[str, Any], **options: Any) -> Case:
+    def python(**inputs: Any) -> bdt.Density:
+        return bdt.ash2(
+            bdt.bin2(**{key: inputs[key] for key in binning}), **{key: inputs[key] for key in options}
+        )
+
+    arguments = ", ".join([f"bin2({_passed_on(binning)})", *(f"{key} = {key}" for key in options)])
+    return Case(name, f'ash2({arguments})[c("x", "y", "z")]', python, binning | options)
+
+
+CASES = [
+    Case("bandwidth/by-sd", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": IRIS_X[:, 2]}),
+    Case("bandwidth/by-quartiles", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": [1, 2, 4, 8]}),
+    Case("bandwidth/tied", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": TIED["y"]}),
+    kde2d_case("kde2d/defaults", **XY),
+    kde2d_case("kde2d/oblong", **XY, h=[1.5, 4], n=[7, 4], lims=[-1, 1, -6, 3]),
+    kde2d_case("kde2d/one-bandwidth", **XY, h=2, n=4.2),
+    kde2d_case("kde2d/reversed-limits", **XY, n=5, lims=[2, -2, 3, -6]),
+    kde2d_case("kde2d/one-point", x=[0.5], y=[1.0], h=4, n=3, lims=[0, 1, 0, 2]),
+    kde2d_case("kde2d/tied", both_refuse("strictly positive", "`y` has a bandwidth of zero"), **TIED),
+    kde2d_case("kde2d/missing", both_refuse("missing or infinite", "`x`"), x=[1, np.nan], y=[1, 2]),
+    bin2_case("bin2/defaults", x=CLOUD),
+    bin2_case("bin2/points-outside", x=CLOUD, ab=[[-1, 1], [-4, 2]], nbin=[6, 4]),
+    bin2_case("bin2/on-the-edges", x=TENTHS, ab=[[0, 1], [0, 1]], nbin=[10, 10]),
+    bin2_case("bin2/single-precision-limits", x=TENTHS, ab=[[0.1, 1.1], [0.1, 1.1]], nbin=[10, 5]),
+    bin2_case("bin2/reversed-limits", x=CLOUD, ab=[[2, -2], [-8, 4]], nbin=[4, 3]),
+    ash2_case("ash2/defaults", {"x": CLOUD}),
+    ash2_case("ash2/oblong", {"x": CLOUD, "nbin": [9, 14]}, m=[3, 7]),
+    ash2_case("ash2/points-outside", {"x": CLOUD, "ab": [[-1, 1], [-4, 2]], "nbin": [8, 8]}, m=[2, 1]),
+    ash2_case("ash2/far-from-the-origin", {"x": CLOUD + 1000, "nbin": [10, 10]}),
+    *(
+        ash2_case(f"ash2/kernel-{inner}-{outer}", {"x": CLOUD, "nbin": [8, 8]}, m=[7, 6], kopt=[inner, outer])
+        for inner, outer in [(1, 0), (1, 1), (3, 3), (5, 4)]
+    ),
+]

@@ -1,0 +1,113 @@
+"""set.seed, runif, rnorm, sample and mvrnorm."""
+
+from typing import Any
+
+import numpy as np
+
+import bdt
+from r_reference.case import BIT_FOR_BIT, DIGITS_12, Case, Standard, both_refuse, up_to_signs
+from r_reference.cases.parts import r_arguments
+
+SIGMA = np.array([[0.25, 0.075], [0.075, 0.25]])
+SIGMA_4 = np.array([[4, 1, 0.5, -1], [1, 3, 0.2, 0.4], [0.5, 0.2, 2, 0.3], [-1, 0.4, 0.3, 1]])
+TIED_WEIGHTS = np.array([2.0, 1, 2, 0, 3, 1, 1, 2, 3, 2, 1])
+
+
+def draw_case(
+    name: str,
+    function: str,
+    seed: float,
+    inputs: dict[str, Any],
+    kind: str = "Rejection",
+    agree: Standard = BIT_FOR_BIT,
+) -> Case:
+    """One call of a generator, and then a uniform to show that the stream is left where R leaves it."""
+
+    def python(**arguments: Any) -> dict[str, Any]:
+        rng = bdt.RRandom(seed, sample_kind=kind)
+        return {"draws": getattr(rng, function)(**arguments), "next_uniform": rng.runif(1)}
+
+    call = f"{function}({', '.join(f'{argument} = {argument}' for argument in inputs)})"
+    r = f'set.seed({seed}, sample.kind = "{kind}"); list(draws = {call}, next_uniform = runif(1))'
+    return Case(name, r, python, inputs, agree)
+
+
+def _mvrnorm_case(
+    name: str, n: int, mu: Any, sigma: Any, agree: Standard = DIGITS_12, **options: Any
+) -> Case:
+    return Case(
+        f"mvrnorm/{name}",
+        f"set.seed(1); mvrnorm({n}, mu, sigma{r_arguments(options)})",
+        lambda mu, sigma: bdt.mvrnorm(n, mu, sigma, rng=bdt.RRandom(1), **options),
+        {"mu": mu, "sigma": sigma},
+        agree,
+    )
+
+
+def _far_tail() -> Any:
+    normals = bdt.RRandom(3).rnorm(300_000)
+    return normals[np.abs(normals) > 3.3]
+
+
+SAMPLES: dict[str, dict[str, Any]] = {
+    "permutation": {"x": 70},
+    "part": {"x": 20, "size": 6},
+    "one-item": {"x": 1, "size": 3, "replace": True},
+    "with-replacement": {"x": 10, "size": 50, "replace": True},
+    "text": {"x": np.array(["a", "b", "c", "d", "e"]), "size": 4},
+    "two-pieces": {"x": 65_540, "size": 30},
+    "large-population": {"x": 10**7 + 1, "size": 30},
+    "huge-population": {"x": 2**40 + 5, "size": 10},
+    "weighted": {"x": 11, "size": 40, "replace": True, "prob": TIED_WEIGHTS},
+    "weighted-without-replacement": {"x": 11, "size": 9, "prob": TIED_WEIGHTS},
+    "weighted-200-items": {"x": 200, "size": 40, "replace": True, "prob": np.arange(101.0, 301)},
+    "weighted-201-items": {"x": 201, "size": 40, "replace": True, "prob": np.arange(101.0, 302)},
+}
+
+CASES = [
+    *(draw_case(f"runif/seed-{seed}", "runif", seed, {"n": 20}) for seed in (1, 2024, -1, 2**31 - 1, 1.9)),
+    draw_case("runif/across-a-refill", "runif", 42, {"n": 700, "min": -3, "max": 7.1}),
+    draw_case("runif/empty-intervals", "runif", 42, {"n": 7, "min": [0, 1, 2], "max": 2}),
+    draw_case("rnorm/standard", "rnorm", 2024, {"n": 500}),
+    draw_case("rnorm/recycled", "rnorm", 1, {"n": 9, "mean": [0.1, 10], "sd": [1.7, 0, 3]}),
+    Case("rnorm/far-tail", "set.seed(3); z <- rnorm(300000); z[abs(z) > 3.3]", _far_tail, agree=BIT_FOR_BIT),
+    *(
+        draw_case(f"sample/{name}/{kind.lower()}", "sample", 2024, inputs, kind)
+        for name, inputs in SAMPLES.items()
+        for kind in ("Rejection", "Rounding")
+    ),
+    draw_case(
+        "sample/too-many", "sample", 1, {"x": 3, "size": 4}, agree=both_refuse("larger than", "replace=True")
+    ),
+    draw_case(
+        "sample/too-few-weights",
+        "sample",
+        1,
+        {"x": 3, "size": 2, "prob": [1, 0, 0]},
+        agree=both_refuse("too few positive", "`prob`"),
+    ),
+    _mvrnorm_case("correlated", 20, [2, -2], SIGMA),
+    _mvrnorm_case("identity", 5, [0, 0], np.eye(2)),
+    _mvrnorm_case("diagonal", 5, [0, 0], np.diag([4.0, 1])),
+    _mvrnorm_case("singular", 5, [0, 1], np.diag([0.0, 2])),
+    _mvrnorm_case("one-row", 1, [0, 0], SIGMA),
+    _mvrnorm_case("one-variable", 5, 3, 4),
+    _mvrnorm_case("empirical", 6, [1, 2], SIGMA, empirical=True),
+    _mvrnorm_case("indefinite", 3, [0, 0], [[1, 2], [2, 1]], both_refuse("not positive definite", "`sigma`")),
+    Case(
+        "mvrnorm/four-variables",
+        "set.seed(1); list(along_axes = mvrnorm(12, rep(0, 4), sigma) %*% eigen(sigma)$vectors)",
+        lambda sigma: {
+            "along_axes": bdt.mvrnorm(12, [0] * 4, sigma, rng=bdt.RRandom(1)) @ np.linalg.svd(sigma).U
+        },
+        {"sigma": SIGMA_4},
+        up_to_signs("along_axes"),
+    ),
+    Case(
+        # Mirroring along one eigenvector gives the sample of an R whose BLAS chose the other sign.
+        "mvrnorm/first-row-of-another-blas",
+        "set.seed(1); x <- mvrnorm(2, c(0, 0), sigma); v <- eigen(sigma)$vectors[, 2]; x - 2 * x %*% v %*% t(v)",
+        lambda sigma: bdt.mvrnorm(2, [0, 0], sigma, rng=bdt.RRandom(1), first_row=[-0.4997139, -0.005349327]),
+        {"sigma": SIGMA},
+    ),
+]

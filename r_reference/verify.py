@@ -1,0 +1,89 @@
+"""Run cases against stored or live R, and record what R says."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bdt import BdtError, BdtWarning
+from r_reference.bridge import LiveR
+from r_reference.case import Case, FromR, Standard
+from r_reference.compare import Refusal, Value, compare, plain
+from r_reference.store import FIXTURES, FixtureError, StoredR, write_fixtures
+
+
+@dataclass(frozen=True)
+class Check:
+    """One comparison and how it came out. `passed` is None if it could not be run."""
+
+    name: str
+    source: str
+    standard: str
+    passed: bool | None
+    digits: float | None = None
+    detail: str = ""
+    reason: str = ""  # why the standard is looser than usual
+
+
+def check_values(
+    name: str, source: str, ours: Value | Refusal, theirs: Value | Refusal, standard: Standard
+) -> Check:
+    outcome = compare(ours, theirs, standard)
+    return Check(name, source, str(standard), outcome.passed, outcome.digits, outcome.detail, standard.reason)
+
+
+def our_answer(case: Case, r: StoredR | LiveR) -> Value | Refusal:
+    inputs: dict[str, Any] = {
+        name: r.data_frame(value) if isinstance(value, FromR) and isinstance(r, LiveR) else value
+        for name, value in case.inputs.items()
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", BdtWarning)
+        try:
+            return plain(case.python(**inputs))
+        except BdtError as error:
+            return Refusal(str(error))
+
+
+def check_case(case: Case, r: StoredR | LiveR) -> Check:
+    if isinstance(r, StoredR) and not case.is_stored:
+        return Check(case.name, "not checked", str(case.agree), None, detail="it needs live R")
+    try:
+        theirs = r.answer(case)
+    except FixtureError as error:
+        return Check(case.name, r.source, str(case.agree), False, detail=str(error))
+    return check_values(case.name, r.source, our_answer(case, r), theirs, case.agree)
+
+
+def verify(cases: Sequence[Case], r: StoredR | LiveR, pattern: str = "") -> Iterator[Check]:
+    """Check the cases whose names contain `pattern`. `cases` must be all of them, so that orphans show."""
+    _require_unique_names(cases)
+    chosen = [case for case in cases if pattern.casefold() in case.name.casefold()]
+    if not chosen:
+        families = ", ".join(dict.fromkeys(case.family for case in cases))
+        raise BdtError(f"No case has {pattern!r} in its name. The families are {families}.")
+    if isinstance(r, StoredR) and not any(case.is_stored for case in chosen):
+        raise BdtError(f"The cases that match {pattern!r} need live R. Add --live.")
+    yield from (check_case(case, r) for case in chosen)
+    if isinstance(r, StoredR):
+        for name in r.orphans(cases):
+            yield Check(
+                name, r.source, "has a case", False, detail="no case uses this fixture; run `make fixtures`"
+            )
+
+
+def record(cases: Sequence[Case], r: LiveR, folder: Path = FIXTURES) -> None:
+    """Store R's answers. Python's side is never called, so it cannot leak into them."""
+    _require_unique_names(cases)
+    answers = [(case, r.answer(case)) for case in cases if case.is_stored]
+    for case, answer in answers:
+        if isinstance(answer, Refusal) and not case.agree.refusal:
+            raise BdtError(f"R refused {case.name}, so nothing was recorded: {answer.message}")
+    write_fixtures(answers, r.versions, folder)
+
+
+def _require_unique_names(cases: Sequence[Case]) -> None:
+    if repeated := [name for name, count in Counter(case.name for case in cases).items() if count > 1]:
+        raise ValueError(f"More than one case is named {repeated}.")
