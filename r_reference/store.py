@@ -12,7 +12,6 @@ from r_reference.case import Case
 from r_reference.compare import Refusal, Value, plain
 
 FIXTURES = Path(__file__).parent / "fixtures"
-FIGURES = Path(__file__).parent / "figures"
 
 
 class FixtureError(Exception):
@@ -52,7 +51,7 @@ class StoredR:
 
     def orphans(self, cases: Iterable[Case]) -> list[str]:
         """The fixtures that no case asks for."""
-        wanted = {(case.family, case.name) for case in cases if case.is_stored}
+        wanted = {(case.family, case.name) for case in cases}
         held = ((family, name) for family, content in self._families.items() for name in content["cases"])
         return [name for family, name in held if (family, name) not in wanted]
 

@@ -57,15 +57,22 @@ def check_case(case: Case, r: StoredR | LiveR) -> Check:
     return check_values(case.name, r.source, our_answer(case, r), theirs, case.agree)
 
 
-def verify(cases: Sequence[Case], r: StoredR | LiveR, pattern: str = "") -> Iterator[Check]:
-    """Check the cases whose names contain `pattern`. `cases` must be all of them, so that orphans show."""
+def verify(
+    cases: Sequence[Case], r: StoredR | LiveR, pattern: str = "", others: Sequence[Check] = ()
+) -> Iterator[Check]:
+    """Check the cases whose names contain `pattern`, and pass on those of `others` that do.
+
+    `cases` must be all of them, so that fixtures without a case show up.
+    """
     _require_unique_names(cases)
     chosen = [case for case in cases if pattern.casefold() in case.name.casefold()]
-    if not chosen:
+    others = [check for check in others if pattern.casefold() in check.name.casefold()]
+    if not chosen and not others:
         families = ", ".join(dict.fromkeys(case.family for case in cases))
         raise BdtError(f"No case has {pattern!r} in its name. The families are {families}.")
-    if isinstance(r, StoredR) and not any(case.is_stored for case in chosen):
+    if isinstance(r, StoredR) and not others and not any(case.is_stored for case in chosen):
         raise BdtError(f"The cases that match {pattern!r} need live R. Add --live.")
+    yield from others
     yield from (check_case(case, r) for case in chosen)
     if isinstance(r, StoredR):
         for name in r.orphans(cases):

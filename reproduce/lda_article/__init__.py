@@ -1,0 +1,1 @@
+"""The LDA article: a simulation, its densities, and hand-made rules for pairs of iris features."""

@@ -1,0 +1,11 @@
+"""`make fixtures`: record R's answers and pictures."""
+
+from r_reference.bridge import live_r
+from r_reference.pictures import record_pictures
+from r_reference.verify import record
+from reproduce.lda_article.workflow import DEFAULT_SEED
+from reproduce.proof import all_cases
+
+if __name__ == "__main__":
+    record(all_cases(), live_r())
+    record_pictures(live_r(), DEFAULT_SEED)

@@ -1,0 +1,1 @@
+"""What a workflow returns, and the one renderer that writes it."""

@@ -1,0 +1,1 @@
+"""The decision-theory article: Gaussian discriminants under three kinds of covariance."""
