@@ -126,6 +126,10 @@ def is_factor_call(expression: Expression) -> bool:
     return isinstance(expression, tuple) and expression[0] in _AS_FACTOR
 
 
+def without_factor_call(expression: Expression) -> Expression:
+    return expression[1] if isinstance(expression, tuple) and is_factor_call(expression) else expression
+
+
 def columns_in(expression: Expression) -> Iterator[str]:
     if isinstance(expression, str):
         yield expression
@@ -136,10 +140,9 @@ def columns_in(expression: Expression) -> Iterator[str]:
 
 def evaluate(expression: Expression, frame: pd.DataFrame) -> pd.Series:
     """A bare column keeps its type. Arithmetic gives doubles, and NaN where it has no answer."""
+    expression = without_factor_call(expression)
     if isinstance(expression, str):
         return frame[expression]
-    if isinstance(expression, tuple) and is_factor_call(expression):
-        return evaluate(expression[1], frame)
     with np.errstate(all="ignore"):
         return pd.Series(_arithmetic(expression, frame), index=frame.index, copy=False)
 

@@ -1,0 +1,1 @@
+"""`bdt analyze` and `bdt predict`: the same workflow on a user's own file."""
