@@ -1,0 +1,73 @@
+PYTHON ?= python3
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+BIN := .venv/bin
+WITH_R := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) -p "$(CURDIR)/.r-env"
+
+.PHONY: help reproduce verify test lint verify-live test-live test-browser test-install fixtures \
+	differential mutations bench clean
+
+help: ## List these targets. Pass options with ARGS="..."
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
+
+reproduce: .venv/.installed ## Redo both articles, check them against R's stored answers, write the report
+	@$(BIN)/bdt reproduce $(ARGS)
+
+verify: .venv/.installed ## Check every function against R's stored answers
+	@$(BIN)/bdt verify $(ARGS)
+
+test: .venv/.installed-test ## Run the tests that need only Python
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/.installed-dev ## Run ruff and strict mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+verify-live: .r-env/.installed ## Build R with micromamba, mamba or conda, and check against it
+	@$(WITH_R) bdt verify --live $(ARGS)
+
+test-live: .r-env/.installed ## Run the tests that need R
+	$(WITH_R) pytest tests/live $(ARGS)
+
+test-browser: .venv/.installed-dev ## Open both reports in Chromium, which must be on the PATH
+	$(BIN)/pytest tests/browser $(ARGS)
+
+test-install: .venv/.installed-dev ## Install from a wheel, an sdist and git; test the oldest dependencies
+	$(BIN)/pytest tests/install $(ARGS)
+
+fixtures: .r-env/.installed ## Record R's answers and pictures
+	$(WITH_R) python -m reproduce.record
+
+differential: .r-env/.installed ## Compare with live R on random, awkward problems
+	@$(WITH_R) python -m differential $(ARGS)
+
+mutations: .venv/.installed-test ## Plant porting mistakes one at a time, and see the tests catch each
+	@$(BIN)/python tests/mutations.py
+
+bench: .r-env/.installed ## Time bdt beside scikit-learn and R
+	@$(WITH_R) python -m benchmarks $(ARGS)
+
+clean: ## Remove both environments
+	rm -rf .venv .r-env
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bdt needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/.installed
+
+.r-env/.built: r_reference/environment.yml
+	@test -n "$(CONDA)" || { echo "Building R needs micromamba, mamba or conda on the PATH." >&2; exit 2; }
+	rm -rf .r-env
+	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/.r-env" --file $<
+	@touch $@
+
+.r-env/.installed: .r-env/.built pyproject.toml
+	$(WITH_R) python -m pip install --quiet --editable '.[test]'
+	@touch $@
