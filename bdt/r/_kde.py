@@ -1,13 +1,16 @@
 """Kernel density estimates in two dimensions, as MASS makes them."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import checks
 from bdt._data.blocks import map_in_order, row_blocks
 from bdt._data.checks import Floats
 from bdt._errors import BdtError
 from bdt.r._density import Density, grid_shape
+
+# Beyond this many standard deviations, the kernel underflows to exactly zero.
+_REACH = 38.7
 
 
 def bandwidth_nrd(x: ArrayLike) -> float:
@@ -57,19 +60,33 @@ def kde2d(
         raise BdtError("`h` must be positive. Leave it out to use bandwidth_nrd.")
     grid_x, grid_y = np.linspace(limits[0], limits[1], nx), np.linspace(limits[2], limits[3], ny)
 
-    def kernel_sums(rows: slice) -> Floats:
-        return _kernel(grid_x, xs[rows], sd_x) @ _kernel(grid_y, ys[rows], sd_y).T
+    # Neighbours are taken together, so that each block reaches only a part of the grid.
+    order = np.argsort(_strips(xs, 16) * 256 + _strips(ys, 256), kind="stable")
 
-    total = sum(map_in_order(kernel_sums, row_blocks(len(xs), nx + ny)))
+    def kernel_sums(rows: slice) -> tuple[tuple[slice, slice], Floats]:
+        across, kernel_x = _kernel(grid_x, xs[order[rows]], sd_x)
+        up, kernel_y = _kernel(grid_y, ys[order[rows]], sd_y)
+        return (across, up), kernel_x @ kernel_y.T
+
+    total = np.zeros((nx, ny))
+    for cells, sums in map_in_order(kernel_sums, row_blocks(len(xs), (nx + ny) // 4)):
+        total[cells] += sums
     return Density(grid_x, grid_y, total / (2 * np.pi * len(xs) * sd_x * sd_y))
 
 
-def _kernel(grid: Floats, points: Floats, sd: float) -> Floats:
-    values = np.subtract.outer(grid, points)
+def _strips(values: Floats, count: int) -> NDArray[np.int16]:
+    return np.asarray((values - values.min()) / (np.ptp(values) or 1) * (count - 1), dtype=np.int16)
+
+
+def _kernel(grid: Floats, points: Floats, sd: float) -> tuple[slice, Floats]:
+    """The part of the grid that these points reach, and their unscaled kernels on it."""
+    near = np.flatnonzero((grid >= points.min() - _REACH * sd) & (grid <= points.max() + _REACH * sd))
+    reached = slice(near[0], near[-1] + 1) if near.size else slice(0)
+    values = np.subtract.outer(grid[reached], points)
     with np.errstate(over="ignore"):
         values *= np.sqrt(0.5) / sd
         values *= values
-    return np.exp(np.negative(values, out=values), out=values)
+    return reached, np.exp(np.negative(values, out=values), out=values)
 
 
 def _reference_bandwidth(values: Floats, name: str) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import checks
+from bdt._data.blocks import for_each_block
 from bdt._data.checks import Floats, Integers
 from bdt._errors import BdtError
 from bdt.r import _sampling
@@ -119,7 +120,12 @@ class RRandom:
         normals = np.empty(count)
         for start in range(0, count, _NORMALS_PER_BLOCK):
             block = normals[start : start + _NORMALS_PER_BLOCK]
-            block[:] = normal_quantile(refined(self._stream.uniforms(2 * len(block)), bits=27))
+            block[:] = refined(self._stream.uniforms(2 * len(block)), bits=27)
+
+        def invert(rows: slice) -> None:
+            normals[rows] = normal_quantile(normals[rows])
+
+        for_each_block(invert, count, width=2)
         return normals
 
 
