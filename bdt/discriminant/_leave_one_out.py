@@ -17,7 +17,7 @@ from bdt._data.levels import MISSING, Prior, log_prior, recode
 from bdt._data.moments import Moments, class_moments, stacked_root
 from bdt._data.sample import Sample
 from bdt._data.table import Table
-from bdt._errors import listed, warn
+from bdt._errors import BdtError, listed, warn
 from bdt.discriminant._lda import DEFAULT_TOL, checked_whitener, degrees_of_freedom, pseudo_whitener
 from bdt.discriminant._prediction import Prediction, decide
 from bdt.discriminant._qda import class_whiteners, covariance_divisors, invert_triangles, log_determinants
@@ -61,6 +61,8 @@ def lda_cv(
     summary, counts = rows.summary, rows.summary.counts
     log_weights = log_prior(fitted_prior(prior, summary))
     whitener, freedom = checked_whitener(summary, method, tol), degrees_of_freedom(counts, method)[0]
+    if counts.sum() < len(counts) + 2:
+        raise BdtError("Leave-one-out needs at least two more rows than there are classes. Check the labels.")
     if alone := [label for label, count in zip(summary.labels, counts, strict=True) if count == 1]:
         warn(f"Class {listed(alone)} has a single row, which gets no leave-one-out prediction.")
     centres = (summary.means - summary.means.mean(axis=0)) @ whitener
@@ -89,7 +91,7 @@ def lda_cv(
         distances[at_own] = inflation**2 * length / left
         scores: Floats = log_weights[:, None] - (freedom - 1) / (2 * freedom) * distances
         for row in np.flatnonzero(left < _REFIT_BELOW):
-            scores[:, row] = refitted(block.start + row) if freedom > 1 else np.nan
+            scores[:, row] = refitted(block.start + row)
         return scores
 
     return decide(rows.table, log_scores, summary.labels, summary.levels, rng)
