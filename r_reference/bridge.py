@@ -18,7 +18,8 @@ from r_reference.compare import Refusal, Value
 
 _OLDEST_R = (4, 5)
 _OR_CONDA = "Or, in a clone, `make verify-live` builds all of it from conda-forge."
-_PROBE = """cat(format(getRversion()), Filter(function(name) !nzchar(system.file(package = name)), c("MASS", "ash")))"""
+_PROBE = """cat(format(getRversion()),
+  Filter(function(name) !nzchar(system.file(package = name)), c("MASS", "ash")))"""
 
 # Each evaluation starts from R's default generator. Warnings and chatter are not part of the answer.
 _EVALUATOR = """function(code, variables, helpers) {
@@ -36,7 +37,8 @@ _LOADER = """function(scripts) {
   helpers
 }"""
 _VERSIONS = """list(R = format(getRversion()), MASS = packageDescription("MASS")$Version,
-  ash = packageDescription("ash")$Version, BLAS = basename(extSoftVersion()[["BLAS"]]), LAPACK = La_version())"""
+  ash = packageDescription("ash")$Version,
+  BLAS = basename(extSoftVersion()[["BLAS"]]), LAPACK = La_version())"""
 
 
 class NoRError(BdtError):
@@ -107,9 +109,7 @@ class LiveR:
         array = np.asarray(value)
         flat = array.ravel(order="F")
         if array.dtype.kind in "iuf":
-            vector = r.FloatSexpVector.from_memoryview(
-                memoryview(np.ascontiguousarray(flat, dtype=np.float64))
-            )
+            vector = r.FloatSexpVector.from_memoryview(np.ascontiguousarray(flat, dtype=np.float64).data)
         elif array.dtype.kind == "b":
             vector = r.BoolSexpVector(flat.tolist())
         else:

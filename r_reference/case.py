@@ -49,7 +49,7 @@ def both_refuse(r_says: str, we_say: str) -> Standard:
 
 @dataclass(frozen=True)
 class FromR:
-    """A data frame that comes with R or MASS. We do not store these, so a case that takes one runs live only."""
+    """A data frame that comes with R or MASS. We store none, so a case that takes one runs live only."""
 
     expression: str
 

@@ -82,9 +82,10 @@ def _verdict(proof: Proof, seed: int) -> Verdict:
     remarks = []
     if own_seed:
         remarks.append(
-            f"R's answers are stored for seed {DEFAULT_SEED} only. For seed {seed}, the two samples, their density "
-            f"estimates, the figures' levels and the three rules' accuracies ({counted(len(own_seed), 'case')}) were not "
-            "compared with R, and R's pictures of them are left out. Add --live to check them."
+            f"R's answers are stored for seed {DEFAULT_SEED} only. For seed {seed}, the two samples, their "
+            "density estimates, the figures' levels and the three rules' accuracies "
+            f"({counted(len(own_seed), 'case')}) were not compared with R, and R's pictures of them are "
+            "left out. Add --live to check them."
         )
     if weakest := proof.weakest:
         remarks.append(
@@ -92,12 +93,12 @@ def _verdict(proof: Proof, seed: int) -> Verdict:
         )
     if len(unchecked) > len(own_seed):
         remarks.append(
-            f"Not run: {counted(len(unchecked) - len(own_seed), 'case')} on the data sets that come with MASS, which "
-            "need live R. Nothing in the two articles rests on them."
+            f"Not run: {counted(len(unchecked) - len(own_seed), 'case')} on the data sets that come with "
+            "MASS, which need live R. Nothing in the two articles rests on them."
         )
     facts = [
         (f"{len(proof.where(True))} of {len(proof.checks) - len(unchecked)}", "checks agree"),
-        (digits_text(weakest and weakest.digits), "digits of agreement, at fewest"),
+        (digits_text(weakest.digits if weakest else None), "digits of agreement, at fewest"),
         (
             f"R {versions.get('R')}",
             f"{proof.r.source}, with MASS {versions.get('MASS')} and ash {versions.get('ash')}",
@@ -116,9 +117,10 @@ def _verdict(proof: Proof, seed: int) -> Verdict:
 
 def _every_check(proof: Proof) -> Section:
     method = Paragraph(
-        "Each check compares a whole result with R's, or with the article's print, or tests a caption's claim. "
-        "Digits are −log₁₀ of the largest error, relative to the largest value in the same array; shapes and "
-        f"labels must match exactly. R used {proof.r.versions.get('BLAS')} and LAPACK {proof.r.versions.get('LAPACK')}."
+        "Each check compares a whole result with R's, or with the article's print, or tests a caption's "
+        "claim. Digits are −log₁₀ of the largest error, relative to the largest value in the same array; "
+        f"shapes and labels must match exactly. R used {proof.r.versions.get('BLAS')} and LAPACK "
+        f"{proof.r.versions.get('LAPACK')}."
     )
     table = checks_table(f"The table of all {len(proof.checks)} checks", proof.checks, folded=True)
     return Section("Every check", [method, table], opens_part=True)

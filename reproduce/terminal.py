@@ -1,4 +1,4 @@
-"""Write to the terminal. Users' text reaches it only through here, so it cannot act as markup or as an escape."""
+"""Write to the terminal. Users' text goes only through here, so it cannot act as markup or as an escape."""
 
 import sys
 import unicodedata

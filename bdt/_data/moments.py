@@ -79,7 +79,7 @@ def class_moments(table: Table, members: list[Integers]) -> list[Moments]:
 def _origin(table: Table, rows: Integers) -> Floats:
     """A middling value of each column. Being one of the data, it makes a constant column exactly zero."""
     sample = table.rows(rows[:: max(1, len(rows) // _ROWS_FOR_ORIGIN)])
-    return np.sort(sample, axis=0)[len(sample) // 2].copy()
+    return np.array(np.sort(sample, axis=0)[len(sample) // 2])
 
 
 def _by_householder(block: Floats, origin: Floats) -> tuple[Floats, Floats]:

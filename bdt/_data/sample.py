@@ -50,6 +50,10 @@ class Summary:
     def counts(self) -> Integers:
         return np.array([moments.count for moments in self.moments])
 
+    @property
+    def shares(self) -> Floats:
+        return np.asarray(self.counts / self.counts.sum())
+
     @cached_property
     def means(self) -> Floats:
         return np.array([moments.mean for moments in self.moments])

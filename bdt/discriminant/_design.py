@@ -52,8 +52,9 @@ class Part:
         unseen = np.unique(raw_codes[(codes == MISSING) & (raw_codes != MISSING) & used])
         if unseen.size:
             raise BdtError(
-                f"{name!r} has levels that the fit never saw: {listed(found.labels[code] for code in unseen)}. "
-                f"It knows {listed(self.levels)}. Remove those rows, or fit again with such rows."
+                f"{name!r} has levels that the fit never saw: "
+                f"{listed(found.labels[code] for code in unseen)}. It knows {listed(self.levels)}. Remove "
+                "those rows, or fit again with such rows."
             )
         dummies = [codes == code for code in range(self.first_level, len(self.levels))]
         missing = codes == MISSING

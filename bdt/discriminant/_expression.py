@@ -65,7 +65,8 @@ def is_name(token: str) -> bool:
 
 def parse(words: list[str]) -> Expression:
     """Parse with Python's grammar, which ranks these operators as R's does once ^ is spelt **."""
-    text, names, python = "".join(words), [], []
+    names: list[str] = []
+    text, python = "".join(words), []
     for before, word, after in zip(["(", *words], words, [*words[1:], ""], strict=False):
         if is_name(word):
             if after == "(" and word not in _FUNCTIONS:
@@ -107,7 +108,7 @@ def parse(words: list[str]) -> Expression:
     )
 
 
-def is_valid(expression: object, outermost: bool = True) -> bool:
+def is_valid(expression: Any, outermost: bool = True) -> bool:
     """Whether this is an expression that we can evaluate, on at least one column."""
     match expression:
         case str():
@@ -156,7 +157,7 @@ def deparse(expression: Expression) -> str:
         case ("(", operand):
             return f"({deparse(operand)})"
         case ("+" | "-" as sign, operand):
-            return sign + deparse(operand)
+            return f"{sign}{deparse(operand)}"
         case ("+" | "-" | "*" as symbol, left, right):
             return f"{deparse(left)} {symbol} {deparse(right)}"
         case ("/" | "^" as symbol, left, right):

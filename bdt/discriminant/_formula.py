@@ -50,7 +50,8 @@ def parse_formula(text: str, columns: Sequence[str]) -> Formula:
             algebra.append(word)
         else:
             raise BdtError(
-                f"{word!r} is not supported in a formula. Put arithmetic inside I(), and odd names in `backticks`."
+                f"{word!r} is not supported in a formula. Put arithmetic inside I(), and odd names in "
+                "`backticks`."
             )
         spelt += word if before == "(" else _SPACED.get(word, word)
         before = word

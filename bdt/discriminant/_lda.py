@@ -66,7 +66,7 @@ class LdaFit(Fit):
 
     @property
     def canonical_correlations(self) -> Floats:
-        """The correlation of each axis with the classes; shape (axes,). R: ``cancor``, at the default prior."""
+        """Each axis's correlation with the classes; shape (axes,). R: ``cancor``, at the default prior."""
         within, between = degrees_of_freedom(self._counts, self.method)
         eigenvalues = self.svd**2 * between / within
         return np.sqrt(eigenvalues / (1 + eigenvalues))
@@ -226,7 +226,8 @@ def checked_whitener(summary: Summary, method: str, tol: float) -> Floats:
         raise BdtError(f"`tol` = {tol:g} leaves no direction to work with. Lower it.")
     if whitener.shape[1] < len(whitener):
         warn(
-            f"The variables are collinear: {len(whitener)} span only {whitener.shape[1]} dimensions within classes."
+            f"The variables are collinear: {len(whitener)} span only {whitener.shape[1]} dimensions within "
+            "classes."
         )
     return whitener
 
@@ -269,5 +270,5 @@ def _fit(summary: Summary, prior: Prior, method: str, tol: float) -> LdaFit:
 
 
 def _weighted_centre(means: Floats, weights: Floats) -> Floats:
-    """Summed exactly, as R's extended precision all but does: far from zero, the last bit shifts the scores."""
+    """Summed exactly, like R's extended precision: far from zero, the last bit shifts the scores."""
     return np.array([fsum(column) for column in (means.T * weights).tolist()])

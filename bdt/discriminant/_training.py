@@ -55,7 +55,7 @@ def checked_summary(summary: Summary) -> Summary:
 def fitted_prior(prior: Prior, summary: Summary) -> Floats:
     """As in R, a prior in order covers the empty classes too, and their share is then dropped."""
     if prior is None:
-        return summary.counts / summary.counts.sum()
+        return summary.shares
     by_label = isinstance(prior, Mapping | pd.Series)
     if by_label and len(prior) == len(summary.labels):  # type: ignore[arg-type]
         return checked_prior(prior, summary.labels, "prior")

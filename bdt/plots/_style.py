@@ -57,9 +57,7 @@ def class_legend(ax: Axes, labels: Sequence[Hashable], *extra: Line2D, **options
         handles.append(Line2D([], [], linestyle=""))
         texts.append(f"and {len(labels) - len(named)} more")
     texts += [str(handle.get_label()) for handle in extra]
-    legend = ax.legend(
-        [*handles, *extra], ["x"] * len(texts), **{"fontsize": "small", "framealpha": 0.85} | options
-    )
+    legend = ax.legend([*handles, *extra], ["x"] * len(texts), fontsize="small", framealpha=0.85, **options)
     for entry, text in zip(legend.get_texts(), texts, strict=True):
         entry.set_text(text)
         entry.set_parse_math(False)

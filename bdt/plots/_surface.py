@@ -54,7 +54,9 @@ def surface(
         raise BdtError('`ax` must be three-dimensional. Make it with projection="3d".')
     axes = axes_or_new(ax, projection="3d")
     axes.computed_zorder = False  # keeps the classes in view from behind the surface
-    grid = np.stack(np.meshgrid(*(np.linspace(*ends, _GRID) for ends in limits), indexing="ij"), axis=-1)
+    grid = np.stack(
+        np.meshgrid(*(np.linspace(low, high, _GRID) for low, high in limits), indexing="ij"), axis=-1
+    )
     scores = rule.discriminants(grid.reshape(-1, 3)).clip(min=-1e100)
     triangles = _zero_surface(grid.reshape(-1, 3), scores[:, first] - scores[:, second])
     if len(triangles):

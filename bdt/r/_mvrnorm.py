@@ -95,7 +95,8 @@ def _principal_axes(sigma: ArrayLike, variables: int, tol: float) -> tuple[Float
 def _with_identity_covariance(normals: Floats) -> Floats:
     centred = normals - normals.mean(axis=0)
     rotated: Floats = centred @ np.linalg.svd(centred, full_matrices=False).Vh.T
-    return rotated / np.sqrt(np.square(rotated).sum(axis=0) / (len(rotated) - 1))
+    rotated /= np.sqrt(np.square(rotated).sum(axis=0) / (len(rotated) - 1))
+    return rotated
 
 
 def _signs_that_give(row: Floats, mean: Floats, axes: Floats, scores: Floats) -> Floats:
@@ -108,8 +109,9 @@ def _signs_that_give(row: Floats, mean: Floats, axes: Floats, scores: Floats) ->
     slack = last_place / 2 + noise
     if np.any(np.abs(mean + axes @ (signs * scores[0]) - row) > slack):
         raise BdtError(
-            "No signs of the eigenvectors give `first_row`. Check the seed, any earlier draws, `n`, `mu` and "
-            f"`sigma`, and give all {_PRINTED_DIGITS} digits. (Equal eigenvalues can differ by more than signs.)"
+            "No signs of the eigenvectors give `first_row`. Check the seed, any earlier draws, `n`, `mu` "
+            f"and `sigma`, and give all {_PRINTED_DIGITS} digits. (Equal eigenvalues can differ by more "
+            "than signs.)"
         )
     undecided = np.abs(scores[0]) <= (last_place / 2) @ np.abs(axes)
     if np.any(undecided & (np.abs(scores).max(axis=0) > noise)) and len(scores) > 1:

@@ -26,7 +26,7 @@ class Stream:
 
     def uniforms(self, count: int) -> Floats:
         """One 32-bit word each, inside (0, 1)."""
-        uniforms = self._words(count) * 2.0**-32
+        uniforms: Floats = self._words(count) * np.float64(2**-32)
         if not uniforms.all():
             uniforms[uniforms == 0] = _IN_PLACE_OF_ZERO
         return uniforms

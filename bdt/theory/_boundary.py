@@ -133,5 +133,6 @@ def boundary_between(two: Gaussians, pair: Pair, names: tuple[str, ...]) -> Boun
 
 def _net(*terms: Floats | float) -> Floats:
     """Add terms up, giving exactly zero where nothing but their rounding is left."""
-    total, size = np.sum(terms, axis=0), np.abs(terms).sum(axis=0)
+    stacked = np.array(terms)
+    total, size = stacked.sum(axis=0), np.abs(stacked).sum(axis=0)
     return np.where(np.abs(total) < 4 * np.finfo(float).eps * size, 0.0, total)

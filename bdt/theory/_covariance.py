@@ -1,6 +1,7 @@
-"""Covariances, given or estimated, as upper-triangular roots: R'R = Σ. The shape is (1, d, d) or (K, d, d)."""
+"""Covariances, given or estimated, as upper-triangular roots R'R = Σ, of shape (1, d, d) or (K, d, d)."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,10 +17,10 @@ STRUCTURES = ("spherical", "pooled", "diagonal", "full")
 _RANK_TOLERANCE = 1e-7
 
 
-def given_roots(covariance: ArrayLike, labels: Sequence[Hashable], dimension: int) -> Floats:
+def given_roots(covariance: Any, labels: Sequence[Hashable], dimension: int) -> Floats:
     """Factor σ², one matrix, or one matrix for each class."""
     if _is_one_for_each_class(covariance, dimension):
-        matrices = list(covariance)  # type: ignore[arg-type]
+        matrices = list(covariance)
         if len(matrices) != len(labels):
             raise BdtError(f"`covariance` has {len(matrices)} entries, but there are {len(labels)} classes.")
         owners = [f"The covariance of class {label!r}" for label in labels]

@@ -81,7 +81,7 @@ class Gaussians:
         return scores
 
     def _against_the_leader(self, points: Floats, rough: Floats) -> Floats:
-        """Score each class by its margin over the best one, so that what they have in common cancels exactly."""
+        """Score each class by its margin over the best one, so that what they share cancels exactly."""
         possible = np.flatnonzero(self.offsets > -np.inf)
         leaders = possible[np.nan_to_num(rough[possible]).argmax(axis=0)]
         margins = np.full_like(rough, -np.inf)

@@ -91,8 +91,7 @@ class GaussianRule:
         summary = read_sample(x, grouping).summary()
         if len(summary.labels) < 2:
             raise BdtError("`grouping` must have at least two classes.")
-        shares = summary.counts / summary.counts.sum()
-        chances = shares if priors is None else checked_prior(priors, summary.labels, "priors")
+        chances = summary.shares if priors is None else checked_prior(priors, summary.labels, "priors")
         roots = estimated_roots(summary, structure)
         return rule_from_roots(summary.means, roots, chances, summary.labels, summary.predictors.names)
 
@@ -208,7 +207,8 @@ class GaussianRule:
         names: tuple[Hashable, ...] | None,
         whiteners: Floats | None = None,
     ) -> None:
-        whiteners = np.linalg.inv(roots) if whiteners is None else whiteners
+        if whiteners is None:
+            whiteners = np.asarray(np.linalg.inv(roots), dtype=np.float64)
         # The volume of the whitener's columns: |Σ|^(-1/2), and still defined if a fit was collinear.
         triangles = whiteners if not np.tril(whiteners, -1).any() else np.linalg.qr(whiteners, mode="r")
         log_volumes = np.log(np.abs(np.diagonal(triangles, axis1=1, axis2=2))).sum(axis=1)
@@ -276,7 +276,8 @@ def rule_from_roots(
 
 
 def _checked_means(means: Any, labels: Sequence[Hashable] | None) -> tuple[tuple[Hashable, ...], Floats]:
-    if not np.iterable(means) or len(means) < 2:
+    means = list(means) if np.iterable(means) else []
+    if len(means) < 2:
         raise BdtError("`means` must have a row for each of at least two classes.")
     classes = tuple(range(len(means)) if labels is None else pd.Index(labels).tolist())
     if not len(set(classes)) == len(classes) == len(means):

@@ -31,7 +31,7 @@ def normals(seed: int, rows: int, columns: int) -> NDArray[np.float64]:
 
 
 def classes(seed: int, sizes: list[int], variables: int) -> dict[str, Any]:
-    """Overlapping classes in shuffled rows, each with its own centre and spreads, and correlated variables."""
+    """Overlapping classes of correlated variables, in shuffled rows, each with its own centre and spreads."""
     rng = bdt.RRandom(seed)
     codes = rng.sample(np.repeat(np.arange(len(sizes)), sizes))
     centres = rng.rnorm(len(sizes) * variables).reshape(-1, variables)

@@ -9,7 +9,7 @@ from r_reference.case import BIT_FOR_BIT, DIGITS_12, Case, Standard, both_refuse
 from r_reference.cases.data import IRIS_X, TIED, normals
 
 CLOUD = normals(5, 200, 2) * [1, 3] + [0.3, -2]
-XY = {"x": CLOUD[:, 0], "y": CLOUD[:, 1]}
+XY: dict[str, Any] = {"x": CLOUD[:, 0], "y": CLOUD[:, 1]}
 TENTHS = np.array([(i / 10, j / 10) for i in range(13) for j in range(13)])
 
 

@@ -36,7 +36,8 @@ def fit_case(
     """Fit, and predict `newdata` if the inputs have it, or else the training rows."""
     return Case(
         name,
-        f"fit_and_prediction({function}(x, grouping{r_arguments(options)}), newdata{r_arguments(predict or {})})",
+        f"fit_and_prediction({function}(x, grouping{r_arguments(options)}), "
+        f"newdata{r_arguments(predict or {})})",
         lambda x, grouping, newdata: fit_and_prediction(
             getattr(bdt, function)(x, grouping, **options), newdata, **(predict or {})
         ),
@@ -104,7 +105,8 @@ def _shared_cases(function: str) -> list[Case]:
     def cv(name: str, *arguments: Any, **options: Any) -> Case:
         return cv_case(f"{function}/leave-one-out/{name}", function, *arguments, **options)
 
-    unequal, gaps = _few_rows(UNEQUAL), data.TWO_X[:4] + [[0, 0], [np.nan, 0], [0, 0], [0, np.nan]]
+    unequal, gaps = _few_rows(UNEQUAL), data.TWO_X[:4].copy()
+    gaps[[1, 3], [0, 1]] = np.nan
     midway = {
         "x": np.array([[-2.0], [-1], [1], [2]]),
         "grouping": ["a", "a", "b", "b"],

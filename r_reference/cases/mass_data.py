@@ -44,7 +44,8 @@ CASES = [
     Case(
         "mass-data/Pima/qda-errors-by-method",
         "fit <- qda(type ~ ., data = train); wrong <- function(class) sum(class != test$type); "
-        'c(sapply(c("plug-in", "predictive", "debiased"), function(m) wrong(predict(fit, test, method = m)$class)), '
+        'c(sapply(c("plug-in", "predictive", "debiased"), '
+        "function(m) wrong(predict(fit, test, method = m)$class)), "
         'wrong(fit$lev[max.col(student_t_posterior(train[1:7], train$type, test[1:7]), "first")]))',
         _pima_errors,
         {"train": FromR("Pima.tr"), "test": FromR("Pima.te")},

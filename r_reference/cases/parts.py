@@ -50,12 +50,8 @@ def r_arguments(options: dict[str, Any]) -> str:
     def spelt(value: Any) -> str:
         if isinstance(value, list | tuple):
             return f"c({', '.join(map(spelt, value))})"
-        return (
-            f'"{value}"'
-            if isinstance(value, str)
-            else as_character(value)
-            if isinstance(value, bool)
-            else repr(value)
-        )
+        if isinstance(value, str):
+            return f'"{value}"'
+        return as_character(value) if isinstance(value, bool) else repr(value)
 
     return "".join(f", {name} = {spelt(value)}" for name, value in options.items())

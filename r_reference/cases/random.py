@@ -106,7 +106,8 @@ CASES = [
     Case(
         # Mirroring along one eigenvector gives the sample of an R whose BLAS chose the other sign.
         "mvrnorm/first-row-of-another-blas",
-        "set.seed(1); x <- mvrnorm(2, c(0, 0), sigma); v <- eigen(sigma)$vectors[, 2]; x - 2 * x %*% v %*% t(v)",
+        "set.seed(1); x <- mvrnorm(2, c(0, 0), sigma); v <- eigen(sigma)$vectors[, 2]; x - 2 * x %*% v %*% "
+        "t(v)",
         lambda sigma: bdt.mvrnorm(2, [0, 0], sigma, rng=bdt.RRandom(1), first_row=[-0.4997139, -0.005349327]),
         {"sigma": SIGMA},
     ),

@@ -1,1 +1,3 @@
-CASES = []
+from r_reference.case import Case
+
+CASES: list[Case] = []

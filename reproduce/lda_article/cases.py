@@ -42,7 +42,8 @@ def cases(seed: int) -> list[Case]:
         ),
         step(
             "kde2d-ticks",
-            "pdf(NULL); ticks <- lapply(run$kde, function(d) { contour(d); c(axTicks(1), axTicks(2)) }); dev.off(); unlist(ticks)",
+            "pdf(NULL); ticks <- lapply(run$kde, function(d) { contour(d); c(axTicks(1), axTicks(2)) }); "
+            "dev.off(); unlist(ticks)",
             lambda run: [
                 tick
                 for each in run.kde

@@ -34,7 +34,7 @@ def region(
     margins: tuple[float, float, float, float] = _MARGINS,
     scale: float = 1,
 ) -> Axes:
-    """The plotting region inside the margins of a cell: left, bottom, width and height, as shares of the figure."""
+    """The region inside a cell's margins: left, bottom, width and height, as shares of the figure."""
     bottom, left, top, right = _LINE * scale * np.array(margins) / np.tile(figure.get_size_inches()[::-1], 2)
     return figure.add_axes((cell[0] + left, cell[1] + bottom, cell[2] - left - right, cell[3] - bottom - top))
 
@@ -75,13 +75,8 @@ def points(axes: Axes, xy: ArrayLike, pch: int, colour: str, scale: float = 1) -
 
 def abline(axes: Axes, line: Floats, **style: Any) -> None:
     x = np.array(axes.get_xlim())
-    axes.plot(
-        x,
-        line[0] + line[1] * x,
-        scalex=False,
-        scaley=False,
-        **{"color": "black", "linewidth": _STROKE} | style,
-    )
+    black: dict[str, Any] = {"color": "black", "linewidth": _STROKE}
+    axes.plot(x, line[0] + line[1] * x, scalex=False, scaley=False, **black | style)
 
 
 def contour(axes: Axes, density: bdt.Density, labelled: bool) -> None:

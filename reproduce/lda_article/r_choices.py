@@ -68,12 +68,13 @@ def yellow_to_red(n: int) -> list[str]:
 
 
 def view(box: Floats, theta: float, phi: float) -> Floats:
-    """The 4 × 4 matrix that takes rows (x, y, z, 1) in `box`, of shape (3, 2), to the screen. R: ``persp``."""
+    """The 4 × 4 matrix from rows (x, y, z, 1) in `box`, of shape (3, 2), to the screen. R: ``persp``."""
     to_cube = np.diag([*2 / np.ptp(box, axis=1), 1])
     to_cube[3, :3] = -box.sum(axis=1) / np.ptp(box, axis=1)
     to_eye, perspective = np.eye(4), np.eye(4)
     to_eye[3, 2], perspective[2, 3] = -(np.sqrt(3) + 1), -1
-    return to_cube @ _turn(1, 2, -90) @ _turn(2, 0, -theta) @ _turn(1, 2, phi) @ to_eye @ perspective
+    turns = _turn(1, 2, -90) @ _turn(2, 0, -theta) @ _turn(1, 2, phi)
+    return np.asarray(to_cube @ turns @ to_eye @ perspective)
 
 
 def _turn(from_axis: int, to_axis: int, degrees: float) -> Floats:

@@ -63,9 +63,10 @@ class LdaArticle:
             "Two Gaussian samples",
             [
                 Paragraph(
-                    f"mvrnorm draws {workflow.SET_SIZE:,} points around (0, 0) and as many around (2, −2), with "
-                    "standard deviations of 0.5 and a correlation of 0.3. The article sets no seed, so its own "
-                    f"points are lost; these are the points that R draws after set.seed({self._seed})."
+                    f"mvrnorm draws {workflow.SET_SIZE:,} points around (0, 0) and as many around (2, −2), "
+                    "with standard deviations of 0.5 and a correlation of 0.3. The article sets no seed, "
+                    "so its own points are lost; these are the points that R draws after "
+                    f"set.seed({self._seed})."
                 ),
                 Table("The first rows, to compare with your own R", ["", "x", "y"], rows),
                 *(
@@ -86,8 +87,9 @@ class LdaArticle:
             "The density of the mixture",
             [
                 Paragraph(
-                    f"bin2 counts {run.bins.nc.sum():,} points into 30 × 30 bins, skipping {run.bins.nskip}, and "
-                    "ash2 smooths the counts into an averaged shifted histogram (ASH)."
+                    f"bin2 counts {run.bins.nc.sum():,} points into 30 × 30 bins, skipping "
+                    f"{run.bins.nskip}, and ash2 smooths the counts into an averaged shifted histogram "
+                    "(ASH)."
                 ),
                 self._figure(
                     "ash-filled-contours",
@@ -121,11 +123,15 @@ class LdaArticle:
                     [
                         (
                             "As printed.",
-                            "The article's output is not from its simulation. It is what the formula gives for the means, covariance and priors of a diabetes example in Penn State's STAT 508 course.",
+                            "The article's output is not from its simulation. It is what the formula gives "
+                            "for the means, covariance and priors of a diabetes example in Penn State's "
+                            "STAT 508 course.",
                         ),
                         (
                             "As written.",
-                            "The code stops with an error, because it never assigns cov. Reading that as the simulation's covariance gives the right slope, but still with the diabetes priors of 0.651 and 0.349.",
+                            "The code stops with an error, because it never assigns cov. Reading that as "
+                            "the simulation's covariance gives the right slope, but still with the "
+                            "diabetes priors of 0.651 and 0.349.",
                         ),
                         ("Corrected.", "The two sets are the same size, so both priors are 1/2."),
                     ]
@@ -143,7 +149,8 @@ class LdaArticle:
                 ),
                 self._figure(
                     "simulation-three-rules",
-                    "Our figure: the three rules. The wrong priors only nudge the line; the wrong means and covariance turn it.",
+                    "Our figure: the three rules. The wrong priors only nudge the line; the wrong means "
+                    "and covariance turn it.",
                     figures.three_rules(self._run),
                 ),
             ],
@@ -180,11 +187,14 @@ class LdaArticle:
                     [
                         (
                             "The means are grouped by feature.",
-                            "The formula needs one vector for each species. The code gives it both species' sepal lengths as one vector, and both species' sepal widths as the other.",
+                            "The formula needs one vector for each species. The code gives it both "
+                            "species' sepal lengths as one vector, and both species' sepal widths as the "
+                            "other.",
                         ),
                         (
                             "The covariance is that of ranks.",
-                            'method = "spearman" describes ranks from 1 to 100, and is then applied to centimetres.',
+                            'method = "spearman" describes ranks from 1 to 100, and is then applied to '
+                            "centimetres.",
                         ),
                         (
                             "The covariance is the total one.",
@@ -193,8 +203,9 @@ class LdaArticle:
                     ]
                 ),
                 Paragraph(
-                    f"As written, {no_better} of the {len(pairs)} rules do no better than a coin. The corrected "
-                    "rules use the species' means and the pooled covariance, and are checked against MASS::lda."
+                    f"As written, {no_better} of the {len(pairs)} rules do no better than a coin. The "
+                    "corrected rules use the species' means and the pooled covariance, and are checked "
+                    "against MASS::lda."
                 ),
                 Table(
                     "Accuracy on the 100 flowers, reading > 0 as versicolor",
@@ -234,27 +245,33 @@ class LdaArticle:
         errata = [
             (
                 "The first printed rule belongs to other data.",
-                f"It classifies {rules['as printed'].accuracy:.2%} of this sample correctly, and the corrected rule {rules['corrected'].accuracy:.2%}.",
+                f"It classifies {rules['as printed'].accuracy:.2%} of this sample correctly, and the "
+                f"corrected rule {rules['corrected'].accuracy:.2%}.",
             ),
             (
                 "The iris rules are not LDA.",
-                f"Their accuracy runs from {min(as_written):.2f} to {max(as_written):.2f}; corrected, from {min(corrected):.2f} to {max(corrected):.2f}.",
+                f"Their accuracy runs from {min(as_written):.2f} to {max(as_written):.2f}; corrected, from "
+                f"{min(corrected):.2f} to {max(corrected):.2f}.",
             ),
             (
                 "Two names are never defined.",
-                "cov is R's own function, so the code stops there. irisdata must be rows 51 to 150 of R's iris to give the printed numbers.",
+                "cov is R's own function, so the code stops there. irisdata must be rows 51 to 150 of R's "
+                "iris to give the printed numbers.",
             ),
             (
                 "Three formulas slip.",
-                "The density's constant is (2π)^(d/2), which is 2π in two dimensions only. The posterior's denominator lacks a bracket. The rule's sum runs over the features, not the classes.",
+                "The density's constant is (2π)^(d/2), which is 2π in two dimensions only. The posterior's "
+                "denominator lacks a bracket. The rule's sum runs over the features, not the classes.",
             ),
             (
                 "The surface is mislabelled.",
-                f"It is the mixture's density, not a posterior. It integrates to {self._run.ash_mass:.4f}, because ash2 loses whatever spills over the edge of the grid.",
+                f"It is the mixture's density, not a posterior. It integrates to {self._run.ash_mass:.4f}, "
+                "because ash2 loses whatever spills over the edge of the grid.",
             ),
             (
                 "The bandwidth is not a standard deviation.",
-                f"kde2d divides h by 4, so h = {workflow.BANDWIDTH} means a kernel with a standard deviation of {workflow.BANDWIDTH / 4}.",
+                f"kde2d divides h by 4, so h = {workflow.BANDWIDTH} means a kernel with a standard "
+                f"deviation of {workflow.BANDWIDTH / 4}.",
             ),
         ]
         return Section("Errata of the LDA article", [Notes(errata)])

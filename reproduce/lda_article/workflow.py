@@ -73,7 +73,7 @@ def simulate(seed: int) -> Simulation:
     }
     return Simulation(
         sets,
-        [bdt.kde2d(*each.T, h=BANDWIDTH, n=100) for each in sets],
+        [bdt.kde2d(each[:, 0], each[:, 1], h=BANDWIDTH, n=100) for each in sets],
         bins,
         bdt.ash2(bins),
         {name: _scored(coefficients, points, in_first_set) for name, coefficients in rules.items()},

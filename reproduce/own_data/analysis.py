@@ -73,7 +73,10 @@ def analyze_file(source: Source, request: Request, live: bool, progress: Progres
 
 def _verdict(dataset: Dataset, models: dict[str, Model], main: Model, checks: list[Check]) -> Verdict:
     rows, counts = len(dataset.frame), main.fit.counts
-    headline = f"Leaving one out, {main.name} classifies {main.correct:,} of {counted(rows, 'row')} correctly ({main.accuracy:.1%})."
+    headline = (
+        f"Leaving one out, {main.name} classifies {main.correct:,} of {counted(rows, 'row')} correctly "
+        f"({main.accuracy:.1%})."
+    )
     facts = [(f"{model.accuracy:.1%}", f"{model.name}, leaving one out") for model in models.values()]
     facts += [
         (f"{counts.max() / rows:.1%}", "by always guessing the largest class"),

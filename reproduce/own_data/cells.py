@@ -22,7 +22,10 @@ _PATTERNS = {".": r"\.", ",": ","}
 # Numbers with a unit, a currency, a bound or separators for thousands.
 _DRESSED_NUMBER = r"[-+−(<>~$€£¥ ]*\d[\d.,'’ \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[\p{L}%°$€£)]{0,3}"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = rf"(\d{{1,4}}[-/.](\d{{1,2}}|{_MONTH})[-/.]\d{{1,4}}|\d{{1,2}} {_MONTH},? \d+|{_MONTH} \d{{1,2}},? \d+)([ T].*)?"
+_DATE = (
+    rf"(\d{{1,4}}[-/.](\d{{1,2}}|{_MONTH})[-/.]\d{{1,4}}"
+    rf"|\d{{1,2}} {_MONTH},? \d+|{_MONTH} \d{{1,2}},? \d+)([ T].*)?"
+)
 _CELLS_TO_INSPECT = 2_000
 
 
@@ -75,8 +78,8 @@ def read_numbers(cells: Text, rows: Integers, name: str, decimal: DecimalMark) -
     if decimal.in_doubt and pc.any(pc.match_substring(cells, ".")).as_py():
         at = pc.index(pc.match_substring(cells, "."), True).as_py()
         raise BdtError(
-            f"Row {rows[at]}, column {name!r}: the point in {cells[at].as_py()!r} may mark decimals or thousands. "
-            "If it is decimals, add --decimal point; otherwise remove the points."
+            f"Row {rows[at]}, column {name!r}: the point in {cells[at].as_py()!r} may mark decimals or "
+            "thousands. If it is decimals, add --decimal point; otherwise remove the points."
         )
     if decimal.mark == "." and (values := _plain_numbers(cells)) is not None:
         return values
@@ -134,8 +137,9 @@ def _why_not_a_number(cell: str, mark: str) -> str:
     other, word = (",", "comma") if mark == "." else (".", "point")
     if re.fullmatch(_NUMBER.format(mark=_PATTERNS[other]), cell):
         return (
-            f"{cell!r} has a {word}, but the file is being read with {mark!r} as its decimal mark. Remove any "
-            f"separators for thousands, and use one mark throughout; if that is the {word}, add --decimal {word}."
+            f"{cell!r} has a {word}, but the file is being read with {mark!r} as its decimal mark. Remove "
+            f"any separators for thousands, and use one mark throughout; if that is the {word}, add "
+            f"--decimal {word}."
         )
     if re.search(r"\d", cell):
         return f"{cell!r} is not a plain, finite number. Remove any unit, symbol or separator for thousands."

@@ -65,8 +65,8 @@ def _read_text(source: Source, plan: Plan, progress: Progress) -> tuple[Integers
         classes.update(pc.unique(batch.columns[positions[plan.response]]).drop_null().to_pylist())
         if len(classes) > MOST_CLASSES:
             raise BdtError(
-                f"Column {plan.response!r} has more than {MOST_CLASSES} different values, which is the limit for "
-                "classes. If it is a measurement or an identifier, choose another --class."
+                f"Column {plan.response!r} has more than {MOST_CLASSES} different values, which is the "
+                "limit for classes. If it is a measurement or an identifier, choose another --class."
             )
         numbers.append(batch.numbers)
         for name, position in positions.items():
@@ -96,8 +96,8 @@ def _read_column(
         return None
     if isinstance(values, pd.Categorical) and len(values.categories) > MOST_LEVELS:
         raise BdtError(
-            f"Column {name!r} has {len(values.categories):,} different values, past the limit of {MOST_LEVELS} levels "
-            "for a factor. Leave it out with --features or --formula."
+            f"Column {name!r} has {len(values.categories):,} different values, past the limit of "
+            f"{MOST_LEVELS} levels for a factor. Leave it out with --features or --formula."
         )
     if flaw or (isinstance(values, np.ndarray) and _counts_the_rows(values)):
         dataset.remarks.append(

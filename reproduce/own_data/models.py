@@ -42,7 +42,7 @@ class Model:
 def fit_models(
     formula: str, frame: pd.DataFrame, prior: Prior, required: str, progress: Progress
 ) -> tuple[dict[str, Model], dict[str, str]]:
-    """The models that can be fitted, and why the others cannot. `frame` has the classes in its first column."""
+    """The models that can be fitted, and why the others cannot. `frame`'s first column is the class."""
     truth = np.asarray(frame.iloc[:, 0].cat.codes, dtype=np.intp)
     models, refusals = {}, {}
     for name in sorted(("lda", "qda"), key=lambda name: name != required):

@@ -40,8 +40,8 @@ def what_was_read(source: Source, dataset: Dataset) -> Section:
     blocks: list[Block] = [
         Paragraph(
             f"{source.path.name} was read as {source.form}, with decimal {mark} and its header in row "
-            f"{source.header_row}. It has {counted(dataset.rows_read, 'row')} of data, of which {len(dataset.frame):,} "
-            "are complete and were used. Rows are numbered as in the file."
+            f"{source.header_row}. It has {counted(dataset.rows_read, 'row')} of data, of which "
+            f"{len(dataset.frame):,} are complete and were used. Rows are numbered as in the file."
         )
     ]
     roles = [
@@ -83,13 +83,15 @@ def the_fit(model: Model) -> Section:
         if np.count_nonzero(boundary.quadratic) / 2 + len(boundary.linear) > _MOST_TERMS:
             blocks.append(
                 Paragraph(
-                    "The rule is too long to print. In Python: bdt.load_model(path).rule.boundary().equation()."
+                    "The rule is too long to print. In Python: "
+                    "bdt.load_model(path).rule.boundary().equation()."
                 )
             )
         else:
             blocks += [
                 Paragraph(
-                    f"The rule chooses {first!r} where the left side is positive, and {second!r} where it is negative. That side is the log of the posterior odds."
+                    f"The rule chooses {first!r} where the left side is positive, and {second!r} where it "
+                    "is negative. That side is the log of the posterior odds."
                 ),
                 Code(boundary.equation(), wrap=True),
             ]
@@ -99,7 +101,8 @@ def the_fit(model: Model) -> Section:
 def accuracy(models: Mapping[str, Model], refusals: Mapping[str, str]) -> Section:
     blocks: list[Block] = [
         Paragraph(
-            "Each row is classified by a fit to all the other rows, so these figures are not flattered by testing on the training data."
+            "Each row is classified by a fit to all the other rows, so these figures are not flattered by "
+            "testing on the training data."
         )
     ]
     for model in models.values():
@@ -168,7 +171,8 @@ def plots(
         blocks.append(
             Figure(
                 "scores",
-                "The rows on lda's discriminant axes. Within a class, each axis has a standard deviation of about 1.",
+                "The rows on lda's discriminant axes. Within a class, each axis has a standard deviation "
+                "of about 1.",
                 png(figure),
             )
         )
@@ -184,16 +188,20 @@ def plots(
         draw.pairs(telling, classes, figure.add_subplot(), method=main.name, prior=prior)
     caption = f"{main.name} on each pair of features alone, with its error on the rows that it was fitted to."
     if len(telling.columns) < sample.table.width:
-        caption += f" Of the {sample.table.width:,} features, these are the {len(telling.columns)} numeric ones with the largest F ratios."
+        caption += (
+            f" Of the {sample.table.width:,} features, these are the {len(telling.columns)} numeric ones "
+            "with the largest F ratios."
+        )
     return Section(
         "Plots", [*blocks, Figure("pairs", caption + " At most about 2,000 rows are drawn.", png(figure))]
     )
 
 
 def check_in_r(checks: Sequence[Check], versions: Mapping[str, str]) -> Section:
-    how = [
+    how: list[Block] = [
         Paragraph(
-            "analysis.R repeats this fit with MASS, on the cleaned rows in data.csv, and prints how many digits agree. Posteriors are compared on up to 200 evenly spaced rows."
+            "analysis.R repeats this fit with MASS, on the cleaned rows in data.csv, and prints how many "
+            "digits agree. Posteriors are compared on up to 200 evenly spaced rows."
         ),
         Code("Rscript analysis.R"),
     ]

@@ -81,8 +81,9 @@ class Source:
     def _fitted(self, number: int, cells: list[str]) -> list[str]:
         if used_width(cells) > len(self.names):
             raise BdtError(
-                f"Row {number} of {self.path} has {used_width(cells)} cells, but the header (row {self.header_row}) has "
-                f"{counted(len(self.names), 'name')}. Put quotes around any cell that holds the separator."
+                f"Row {number} of {self.path} has {used_width(cells)} cells, but the header (row "
+                f"{self.header_row}) has {counted(len(self.names), 'name')}. Put quotes around any cell "
+                "that holds the separator."
             )
         return (cells + [""] * len(self.names))[: len(self.names)]
 

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-
-from numpy.typing import ArrayLike
+from typing import Any
 
 from bdt import GaussianRule
 
@@ -15,8 +14,8 @@ _TILTED = [[1.6, 0.9], [0.9, 1.0]]
 class Example:
     """The parameters as typed, which are the same on every machine, and the rule that they make."""
 
-    means: ArrayLike
-    covariance: ArrayLike
+    means: list[list[float]]
+    covariance: Any
     first_prior: float = 0.5
 
     @property

@@ -22,7 +22,7 @@ def boundaries() -> list[dict[str, Any]]:
 
 
 def naive_bayes_parameters(n: int) -> dict[str, int]:
-    """Count the free numbers in a rule that is fitted to 3n features. A binary feature needs only its mean."""
+    """Count the free numbers in a rule fitted to 3n features. A binary feature needs only its mean."""
     x = RRandom(1).rnorm(10 * 3 * n).reshape(10, 3 * n)
     rule = GaussianRule.from_data(x, [0, 1] * 5, covariance="diagonal")
     binary = rule.means.size + len(rule.priors) - 1

@@ -12,7 +12,10 @@ from reproduce.theory_article.claims import claims, way_along
 from reproduce.theory_article.examples import FIGURES
 
 _CAPTIONS = {
-    "case-1-plane": "Case 1 in two dimensions. The dashed line joins the means, and the rings lie one and two standard deviations out.",
+    "case-1-plane": (
+        "Case 1 in two dimensions. The dashed line joins the means, and the rings lie one and two "
+        "standard deviations out."
+    ),
     "case-1-line": "Case 1 in one dimension. The boundary is where the two weighted densities cross.",
     "case-2-equal-priors": "Case 2 with equal priors: a tilted line through the midpoint of the means.",
     "case-2-unequal-priors": "Case 2 with unequal priors. On the right, even μ₂ itself is assigned to ω₁.",
@@ -46,10 +49,10 @@ class TheoryArticle:
     def sections(self) -> list[Section]:
         opening: list[Block] = [
             Paragraph(
-                "The article follows section 2.6 of Duda, Hart and Stork's Pattern Classification. A Gaussian "
-                "class has the discriminant below, and two classes meet where theirs are equal. The article's "
-                "figures come with captions but no data, so we chose parameters for each, and measure whether "
-                "the caption's claim holds."
+                "The article follows section 2.6 of Duda, Hart and Stork's Pattern Classification. A "
+                "Gaussian class has the discriminant below, and two classes meet where theirs are equal. "
+                "The article's figures come with captions but no data, so we chose parameters for each, "
+                "and measure whether the caption's claim holds."
             ),
             Code("g(x) = xᵀW x + wᵀx + w0\nW  = −Σ⁻¹/2\nw  = Σ⁻¹μ\nw0 = −μᵀΣ⁻¹μ/2 − ln|Σ|/2 + ln P"),
         ]
@@ -58,13 +61,15 @@ class TheoryArticle:
             self._case(
                 "case-1",
                 "Case 1: one variance for all",
-                "With Σ = σ²I, the quadratic term is the same for both classes and cancels. What is left is a "
-                "hyperplane at right angles to the line between the means, through a point x0 that the priors move.",
+                "With Σ = σ²I, the quadratic term is the same for both classes and cancels. What is left "
+                "is a hyperplane at right angles to the line between the means, through a point x0 that "
+                "the priors move.",
             ),
             self._case(
                 "case-2",
                 "Case 2: one covariance for all",
-                "The quadratic term still cancels, but the normal is now Σ⁻¹(μ₁ − μ₂), so the hyperplane tilts.",
+                "The quadratic term still cancels, but the normal is now Σ⁻¹(μ₁ − μ₂), so the hyperplane "
+                "tilts.",
             ),
             self._case(
                 "case-3",
@@ -146,7 +151,9 @@ class TheoryArticle:
                     [
                         (
                             "1. N(0, 1) against N(1, 2).",
-                            "The variances differ, so there are two boundary points, and ω₁ wins between them. The article does not say whether 2 is the variance or the standard deviation, so here are both.",
+                            "The variances differ, so there are two boundary points, and ω₁ wins between "
+                            "them. The article does not say whether 2 is the variance or the standard "
+                            "deviation, so here are both.",
                         )
                     ]
                 ),
@@ -157,7 +164,9 @@ class TheoryArticle:
                     [
                         (
                             "2. The size of naive Bayes on 3n features.",
-                            "One number gives both priors. Each of the two classes then needs one number for a binary feature, which makes 6n + 1, or a mean and a variance for a Gaussian one, which makes 12n + 1.",
+                            "One number gives both priors. Each of the two classes then needs one number "
+                            "for a binary feature, which makes 6n + 1, or a mean and a variance for a "
+                            "Gaussian one, which makes 12n + 1.",
                         )
                     ]
                 ),
@@ -177,9 +186,10 @@ class TheoryArticle:
     def _errata(self) -> Section:
         place = way_along(FIGURES["case-2-equal-priors"][0].rule)
         slip = (
-            "The text says that under equal priors it misses the point halfway between the means. With equal "
-            "priors the logarithm in the article's own formula for x0 is zero, which leaves the midpoint, as its "
-            f"caption also says. In our example the boundary cuts at {place:.6f} of the way from μ₁ to μ₂."
+            "The text says that under equal priors it misses the point halfway between the means. With "
+            "equal priors the logarithm in the article's own formula for x0 is zero, which leaves the "
+            f"midpoint, as its caption also says. In our example the boundary cuts at {place:.6f} of the "
+            "way from μ₁ to μ₂."
         )
         return Section(
             "Errata of the decision-theory article",
