@@ -166,7 +166,7 @@ def leave_one_out(model: type[Lda | Qda], x: Any, codes: Any, prior: Any = None,
         is_needed = eigen(within)[0][-1] < 1e-3
         return refit(row).left_out(x[[row]]) if is_needed else kept.left_out(whitened[[row]])
 
-    whitened = exact(x) @ whole.whitener if isinstance(whole, Lda) else None
+    whitened: Any = exact(x) @ whole.whitener if isinstance(whole, Lda) else None
     return np.vstack([posterior(row) for row, code in enumerate(codes) if whole.counts[code] > 1])
 
 

@@ -53,7 +53,11 @@ class Moments:
 
 def stacked_root(roots: Iterable[Floats]) -> Floats:
     """The triangular root of a sum of scatter matrices, with no more rows than columns."""
-    return np.asarray(np.linalg.qr(np.vstack(list(roots)), mode="r"), dtype=np.float64)
+    stack = np.vstack(list(roots))
+    # With the largest rows first, an outlier's rounding does not swamp the other rows.
+    sizes = np.abs(stack)
+    order = np.argsort(-(sizes / sizes.max(axis=0, initial=1e-300)).max(axis=1), kind="stable")
+    return np.asarray(np.linalg.qr(stack[order], mode="r"), dtype=np.float64)
 
 
 def class_moments(table: Table, members: list[Integers]) -> list[Moments]:

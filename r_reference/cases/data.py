@@ -49,6 +49,12 @@ def nearly_collinear(seed: int, sizes: list[int]) -> dict[str, Any]:
     return data
 
 
+def with_an_outlier(seed: int) -> dict[str, Any]:
+    data = classes(seed, [6, 5, 7], 4)
+    data["x"][0] *= 3000
+    return data
+
+
 def mixed_frame() -> pd.DataFrame:
     """Numbers, text, a factor in an order of its own, booleans, and awkward names."""
     rng, data = bdt.RRandom(8), classes(7, [30, 25, 35], 3)

@@ -38,6 +38,7 @@ def ash2_case(name: str, binning: dict[str, Any], **options: Any) -> Case:
 CASES = [
     Case("bandwidth/by-sd", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": IRIS_X[:, 2]}),
     Case("bandwidth/by-quartiles", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": [1, 2, 4, 8]}),
+    Case("bandwidth/far-from-the-origin", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": CLOUD[:10, 0] + 1e9}),
     Case("bandwidth/tied", "bandwidth.nrd(x)", bdt.bandwidth_nrd, {"x": TIED["y"]}),
     kde2d_case("kde2d/defaults", **XY),
     kde2d_case("kde2d/oblong", **XY, h=[1.5, 4], n=[7, 4], lims=[-1, 1, -6, 3]),

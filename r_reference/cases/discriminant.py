@@ -13,8 +13,9 @@ from r_reference.cases.parts import fit_and_prediction, prediction_parts, printe
 
 ANY_SIGNS = up_to_signs("scaling", "scores")
 ILL_CONDITIONED = Standard(
-    10, "The residuals have a condition number of 1,000, and signs follow LAPACK.", ("scaling", "scores")
+    10, "The residuals have a condition number above 1,000, and signs follow LAPACK.", ("scaling", "scores")
 )
+
 
 IRIS = {"x": data.IRIS_X, "grouping": data.SPECIES}
 TWO = {"x": data.TWO_X, "grouping": data.TWO_CLASSES}
@@ -135,6 +136,8 @@ def _shared_cases(function: str) -> list[Case]:
         ),
         fit("nearly-collinear", _few_rows(data.nearly_collinear(3, [30, 40, 30])), ILL_CONDITIONED),
         fit("nearly-collinear-large", _few_rows(data.nearly_collinear(4, [600, 500])), ILL_CONDITIONED),
+        fit("outlier", data.with_an_outlier(17), ILL_CONDITIONED),
+        fit("far-from-the-origin", _few_rows(UNEQUAL | {"x": UNEQUAL["x"] + 1e9})),
         fit("number-labels", THREE | {"grouping": np.repeat([10, 2, 9], 4)}),
         fit("boolean-labels", TWO | {"grouping": data.TWO_CLASSES == "a"}),
         fit("text-order", THREE | {"grouping": np.repeat(["b", "B", "a"], 4)}),

@@ -1,3 +1,0 @@
-from r_reference.case import Case
-
-CASES: list[Case] = []
