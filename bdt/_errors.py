@@ -17,7 +17,7 @@ class BdtWarning(UserWarning):
 def warn(message: str) -> None:
     """Issue a `BdtWarning` that points at the caller's line, however deep in the library we are."""
     frame, level = currentframe(), 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("bdt."):
+    while frame is not None and frame.f_globals.get("__name__", "").startswith(("bdt.", "contextlib")):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, BdtWarning, stacklevel=level)
 

@@ -76,7 +76,10 @@ def bin2(x: ArrayLike, ab: ArrayLike | None = None, nbin: ArrayLike = (20, 20)) 
     counts = np.bincount(cells, minlength=(nx + 2) * (ny + 2)).reshape(nx + 2, ny + 2)[1:-1, 1:-1]
     skipped = len(points) - int(counts.sum())
     if skipped:
-        remedy = _SINGLE_PRECISION_REMEDY if ab is None else "Widen `ab`; its upper limits are excluded."
+        outside = ((points < limits.min(axis=1)) | (points >= limits.max(axis=1))).any(axis=1).sum()
+        remedy = (
+            _SINGLE_PRECISION_REMEDY if outside < skipped else "Widen `ab`; its upper limits are excluded."
+        )
         warn(f"bin2 skipped {skipped:,} of {len(points):,} points that lie outside its limits. {remedy}")
     return Bins(read_only(counts), read_only(limits), skipped)
 

@@ -102,12 +102,12 @@ class Gaussians:
         if self.shared:
             margins = self._linear_scores(away, self.means[leader], scale)
         else:
-            own = away @ self.whiteners[leader]
+            own, root = away @ self.whiteners[leader], np.sqrt(scale)[:, None]
             margins = np.empty((len(self.means), len(points)))
             for k, whitener in enumerate(self.whiteners):
                 target = (self.means[k] - self.means[leader]) @ whitener
                 gap = away @ (whitener - self.whiteners[leader]) - target / scale[:, None]
-                margins[k] = -0.5 * scale * (scale * np.einsum("ij,ij->i", gap, gap + 2 * own))
+                margins[k] = -0.5 * scale * np.einsum("ij,ij->i", gap * root, (gap + 2 * own) * root)
         return np.asarray(margins + (self.offsets - self.offsets[leader])[:, None])
 
 
