@@ -16,7 +16,7 @@ verify: .venv/.installed ## Check every function against R's stored answers
 	@$(BIN)/bdt verify $(ARGS)
 
 test: .venv/.installed-test ## Run the tests that need only Python
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 lint: .venv/.installed-dev ## Run ruff and strict mypy
 	$(BIN)/ruff check .

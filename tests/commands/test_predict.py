@@ -1,0 +1,85 @@
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bdt
+from r_reference.cases.formula import FRAME, GAPS
+from tests.helpers import assert_digits, awkward_iris
+
+FIT = bdt.lda("g ~ x + log(wing.length) + site + wet + factor(cyl)", data=FRAME)
+
+
+@pytest.fixture
+def predict(run):
+    def command(frame, *options, fit=FIT, **saving):
+        bdt.save_model(fit, "model.json")
+        frame.to_csv("new.csv", index=False, **saving)
+        return run("predict", "model.json", "new.csv", *options)
+
+    return command
+
+
+def table(outcome):
+    assert outcome.status == 0
+    return pd.read_csv(io.BytesIO(outcome.out.encode()), engine="pyarrow")
+
+
+def test_every_row_keeps_its_place_and_every_digit(predict):
+    outcome, expected = predict(GAPS.iloc[:, :0:-1], sep=";", decimal=","), FIT.predict(GAPS)
+    found = table(outcome)
+    assert found.columns.tolist() == ["class", "posterior_a", "posterior_b", "posterior_c", "LD1", "LD2"]
+    assert found["class"].fillna("").tolist() == expected.labels.astype(object).fillna("").tolist()
+    assert np.array_equal(found.iloc[:, 1:], expected.posterior.join(expected.scores), equal_nan=True)
+    assert outcome.err == "bdt: No class for 7 rows with a missing value.\n"
+
+
+def test_a_row_of_nas_keeps_its_place_and_a_row_of_nothing_is_counted(predict, iris):
+    rows = iris.iloc[[0, 1, 149], :4].copy()
+    rows.iloc[1] = np.nan
+    nas, nothing = (predict(rows, fit=bdt.qda("Species ~ .", data=iris), na_rep=gap) for gap in ("NA", ""))
+    assert table(nas)["class"].fillna("").tolist() == ["setosa", "", "virginica"]
+    assert (len(table(nothing)), nothing.err) == (2, "bdt: Skipped 1 row of empty cells.\n")
+
+
+def test_a_long_file_is_streamed(predict, monkeypatch):
+    monkeypatch.setattr("reproduce.own_data.source._CELLS_IN_A_BATCH", 1)
+    rows = pd.concat([FRAME] * 12, ignore_index=True)
+    assert_digits(table(predict(rows)).filter(like="posterior"), FIT.predict(rows).posterior)
+    Path("out.csv").write_text("earlier")
+    spoilt = rows.assign(x=[*rows["x"][:-1], "oops"])
+    for options in ([], ["--out", "out.csv"]):
+        assert "Row 1081, column 'x'" in predict(spoilt, *options).refusal()
+    assert Path("out.csv").read_text() == "earlier"
+
+
+def test_out_writes_what_standard_output_gets(predict):
+    assert predict(FRAME, "--out", "out.csv").out == ""
+    assert Path("out.csv").read_text() == predict(FRAME).out
+
+
+def test_a_label_cannot_become_a_spreadsheets_formula(predict):
+    frame = awkward_iris()
+    found = table(predict(frame, fit=bdt.lda(frame.iloc[:, :4], frame.iloc[:, 4])))
+    assert (found["class"][50], found.columns[2]) == ("'=1+1", "posterior_=1+1")
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (FRAME.drop(columns="site"), [], "no column 'site', which the model needs"),
+        (FRAME.assign(site="nort"), [], "never saw the level 'nort'. Did you mean 'north'?"),
+        (FRAME, ["--out", "new.csv"], "would overwrite an input"),
+        (FRAME, ["--out", "model.json"], "would overwrite an input"),
+        (FRAME, ["--out", "nowhere/out.csv"], "does not exist"),
+    ],
+)
+def test_bad_input(predict, frame, options, message):
+    assert message in predict(frame, *options).refusal()
+
+
+def test_arguments_in_the_wrong_order(predict, run):
+    predict(FRAME)
+    assert "new.csv is not a bdt model" in run("predict", "new.csv", "model.json").refusal()

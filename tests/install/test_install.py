@@ -1,0 +1,71 @@
+"""Install as users do, outside the checkout. This needs a package index; run it with `make test-install`."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT
+
+UV = [sys.executable, "-m", "uv", "--quiet"]
+
+
+def call(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    result = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-5000:] + result.stderr[-5000:]
+    return result.stdout
+
+
+def environment_with(folder, *requirements, python=sys.executable):
+    call(*UV, "venv", "--python", python, "venv", cwd=folder)
+    call(*UV, "pip", "install", "--python", "venv", *requirements, cwd=folder)
+    return folder / "venv" / "bin"
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    call(*UV, "build", "--out-dir", folder, cwd=ROOT)
+    (wheel,), (sdist,) = folder.glob("*.whl"), folder.glob("*.tar.gz")
+    return {"wheel": wheel, "sdist": sdist, "git": f"git+{ROOT.as_uri()}"}
+
+
+@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
+def test_all_four_commands_run(sources, source, tmp_path):
+    programs = environment_with(tmp_path, sources[source])
+    script = "import bdt; bdt.iris().to_csv('iris.csv'); print(bdt.__file__)"
+    package = Path(call(programs / "python", "-c", script, cwd=tmp_path).strip()).parent
+    assert package.is_relative_to(tmp_path)
+    assert (package / "py.typed").exists()
+    for arguments, expected in {
+        "verify": "checks agree",
+        "reproduce": "checks agree",
+        "analyze iris.csv --class Species": "147 of 150",
+        "predict bdt-analysis/model.json iris.csv": "posterior_setosa",
+    }.items():
+        assert expected in call(programs / "bdt", *arguments.split(), cwd=tmp_path)
+
+
+@pytest.mark.parametrize(("version", "resolution"), [("3.11", "lowest-direct"), ("3.13", "highest")])
+def test_the_tests_pass_at_both_ends_of_what_we_support(version, resolution, tmp_path):
+    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    assert conda, "This needs micromamba, mamba or conda on the PATH, to get each Python."
+    call(
+        conda,
+        "create",
+        "-y",
+        "-p",
+        tmp_path / "python",
+        "--override-channels",
+        "-c",
+        "conda-forge",
+        f"python={version}",
+        cwd=tmp_path,
+    )
+    requirements = ["--resolution", resolution, "--editable", f"{ROOT}[test]"]
+    programs = environment_with(tmp_path, *requirements, python=tmp_path / "python" / "bin" / "python")
+    assert " passed" in call(programs / "pytest", "-n", "auto", "--dist", "loadgroup", "-q", cwd=ROOT)

@@ -1,0 +1,90 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bdt
+from r_reference.cases.data import IRIS_X, SPECIES
+from r_reference.cases.formula import FORMULAS, FRAME
+from r_reference.store import StoredR
+from reproduce.proof import all_cases
+from tests.helpers import DATA, assert_digits
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.json"
+
+
+@pytest.mark.parametrize("function", [bdt.lda, bdt.qda])
+@pytest.mark.parametrize(
+    ("arguments", "rows"),
+    [
+        ((IRIS_X, SPECIES), IRIS_X),
+        ((np.asfortranarray(IRIS_X), SPECIES == "setosa", [0.2, 0.8], "mle"), IRIS_X),
+        ((pd.DataFrame(IRIS_X), np.repeat([0.5, 2, 10], 50)), pd.DataFrame(IRIS_X)),
+        (("g ~ I(x^2) + log(wing.length, 2) + `body mass` + site + wet + factor(cyl)", FRAME), FRAME),
+    ],
+)
+def test_a_loaded_model_predicts_bit_for_bit(function, arguments, rows, path):
+    fit = function(*arguments)
+    bdt.save_model(fit, path)
+    loaded = bdt.load_model(path)
+    assert (str(loaded), repr(loaded.levels)) == (str(fit), repr(fit.levels))
+    for method in ("plug-in", "predictive", "debiased"):
+        for part, expected in vars(fit.predict(rows, method=method)).items():
+            assert np.array_equal(getattr(loaded.predict(rows, method=method), part), expected)
+    assert np.array_equal(loaded.rule.w0, fit.rule.w0)
+
+
+@pytest.mark.filterwarnings("ignore:The variables are collinear")
+@pytest.mark.parametrize("formula", FORMULAS.values())
+def test_every_kind_of_term_is_saved(formula, path):
+    fit = bdt.lda(formula, data=FRAME)
+    bdt.save_model(fit, path)
+    assert bdt.load_model(path).predict(FRAME).posterior.equals(fit.predict(FRAME).posterior)
+
+
+@pytest.mark.parametrize(
+    ("file", "case_name"),
+    [("lda-formula", "formula/dot"), ("qda-formula", "formula/qda"), ("lda-matrix", "lda/iris")],
+)
+def test_version_1_files_still_give_rs_posteriors(file, case_name):
+    (case,) = (case for case in all_cases() if case.name == case_name)
+    fit = bdt.load_model(DATA / "version-1" / f"{file}.json")
+    assert_digits(fit.predict(case.inputs["newdata"]).posterior, StoredR().answer(case)["posterior"])
+
+
+@pytest.mark.parametrize("file", ["lda-formula", "qda-formula"])
+def test_damage_to_any_entry_is_reported(file, path):
+    document = json.loads((DATA / "version-1" / f"{file}.json").read_text())
+    for name, value in document.items():
+        spoilt = [None, [[1]], *([value[1:]] if isinstance(value, list) and name != "within_root" else [])]
+        lacking = {key: each for key, each in document.items() if key != name}
+        for damaged in [lacking, *(document | {name: each} for each in spoilt)]:
+            path.write_text(json.dumps(damaged))
+            with pytest.raises(bdt.BdtError, match=r"is damaged|is not a bdt model"):
+                bdt.load_model(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[:-40], "not complete JSON"),
+        (lambda text: "[1, 2]", "not a bdt model"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2.*Upgrade bdt"),
+        (lambda text: text.replace('["log"', '["eval"'), "entry 'terms' is not valid"),
+    ],
+)
+def test_other_files_get_a_clear_message(change, message, path):
+    path.write_text(change((DATA / "version-1" / "qda-formula.json").read_text()))
+    with pytest.raises(bdt.BdtError, match=message):
+        bdt.load_model(path)
+
+
+def test_a_fit_that_cannot_be_saved_leaves_the_old_file(path):
+    path.write_text("old")
+    with pytest.raises(bdt.BdtError, match="Convert it to text"):
+        bdt.save_model(bdt.lda(IRIS_X, pd.date_range("2020", periods=3).repeat(50)), path)
+    assert [each.read_text() for each in path.parent.iterdir()] == ["old"]

@@ -1,0 +1,98 @@
+"""These need R, and fail without it. Run them with `make test-live`."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from r_reference.bridge import live_r
+from r_reference.cases.formula import GAPS
+from r_reference.compare import compare
+from r_reference.pictures import draw_pictures, stored_pictures
+from r_reference.store import StoredR
+from r_reference.verify import record
+from reproduce.proof import all_cases
+from tests.helpers import AWKWARD_NAMES, awkward_iris, page_text
+
+
+def test_recording_repeats_exactly_and_matches_the_fixtures(tmp_path):
+    recordings = []
+    for _ in range(2):
+        record(all_cases(), live_r(), tmp_path)
+        recordings.append({path.name: path.read_bytes() for path in tmp_path.iterdir()})
+    assert recordings[0] == recordings[1]
+    fresh, stored = StoredR(tmp_path), StoredR()
+    for case in (case for case in all_cases() if case.is_stored and not case.agree.refusal):
+        assert compare(fresh.answer(case), stored.answer(case), case.agree).passed, case.name
+
+
+def test_drawing_repeats_exactly():
+    pictures = draw_pictures(live_r(), 1)
+    assert pictures == draw_pictures(live_r(), 1)
+    assert pictures.keys() == stored_pictures().keys()
+
+
+def test_another_seed_is_checked_in_full(run):
+    assert run("reproduce", "--seed", 7, "--live").status == 0
+    results = json.loads(Path("bdt-report/results.json").read_text())
+    assert (results["seed"], results["verdict"]["not_checked"], results["verdict"]["failed"]) == (7, 0, 0)
+    assert Path("bdt-report/report.html").read_text(encoding="utf-8").count("drawn by R") == 8
+
+
+def rscript(script):
+    return subprocess.run(
+        ["Rscript", script], capture_output=True, text=True, errors="replace", check=True
+    ).stdout
+
+
+@pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        (awkward_iris(), ["--class", AWKWARD_NAMES[-1]]),
+        (awkward_iris(), ["--class", AWKWARD_NAMES[-1], "--method", "qda", "--prior", "0.2,0.3,0.5"]),
+        (GAPS, ["--class", "g"]),
+        (GAPS, ["--formula", "g ~ x * site + log(wing.length) + I(`body mass`^2) + factor(cyl)"]),
+        (GAPS.assign(twice=2 * GAPS["x"]), ["--formula", "g ~ . - site"]),
+    ],
+)
+def test_the_script_repeats_the_fit_in_r(run, frame, options):
+    frame.to_csv("input.csv", index=False)
+    outcome = run("analyze", "input.csv", *options, "--live", "--out", "a folder")
+    assert (outcome.status, "R agrees to" in outcome.out) == (0, True)
+    assert "digits agree with live R" in page_text("a folder/report.html")
+    assert "R and bdt agree to 1" in rscript("a folder/analysis.R")
+
+
+def test_the_script_notices_other_data(run, iris):
+    iris.to_csv("input.csv", index=False)
+    run("analyze", "input.csv", "--class", "Species")
+    data = Path("bdt-analysis/data.csv")
+    data.write_text(data.read_text().replace("5.1", "5.1001", 1))
+    assert "DISAGREE" in rscript("bdt-analysis/analysis.R")
+
+
+_OUTLIER = "matrix(c(0:2, 4:6, 100)), rep(1:2, 3:4), CV = TRUE"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        'anyNA(predict(lda(iris[1:4], iris$Species), rep(1000, 4), method = "predictive")$posterior)',
+        f"anyNA(lda({_OUTLIER})$posterior) && anyNA(qda({_OUTLIER})$class)",
+        "anyNA(lda(matrix(rnorm(96), 8), rep(1:2, 4), CV = TRUE)$posterior)",
+        "bin2(cbind(1e9 + 1:10, 1:10))$nskip == 10",
+        "bin2(cbind(1, 1:10))$nskip == 10",
+        "sum(bin2(as.matrix(iris[1:3]))$nc) == 150",
+        "!all(is.finite(ash2(bin2(cbind(0, 1e9 + 1), rbind(c(-1, 1), 1e9 + c(0, 9))))$z))",
+        'lda(matrix(1:4), c("a", "a", "b", "b"), prior = c(b = 0.9, a = 0.1))$prior[["a"]] == 0.9',
+        "is.matrix(mvrnorm(2, c(0, 0), rbind(c(1, 9), c(0, 1))))",
+        "max(abs(cov(mvrnorm(2, c(0, 0), diag(2), empirical = TRUE)) - diag(2))) > 0.1",
+        'anyNA(predict(qda(matrix(c(1, 2, 4, 6, 7)), rep(1:2, 2:3)), matrix(3), method = "debiased")$class)',
+        'ncol(lda(data.frame(x = iris[[1]], text = c("u", "v", "w")), iris$Species)$means) == 2',
+        "is.nan(rnorm(1, sd = -1)) && is.nan(runif(1, 2, 1))",
+    ],
+)
+def test_r_behaves_as_the_list_of_differences_says(claim):
+    assert np.array_equal(live_r().require(f"set.seed(1); {claim}"), [1])
