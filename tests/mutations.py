@@ -15,7 +15,7 @@ MISTAKES = [
     ("cov divides by n", "r/_linalg.py", "/ (len(data) - 1)", "/ len(data)"),
     ("h for h/4", "r/_kde.py", 'checks.pair(bandwidths, "h") / 4', 'checks.pair(bandwidths, "h")'),
     ("a transposed grid", "r/_kde.py", "grid_y, total /", "grid_y, total.T /"),
-    ("1.349 for 1.34", "r/_kde.py", "/ 1.34)", "/ 1.349)"),
+    ("1.349 for 1.34", "r/_kde.py", ") / 1.34)", ") / 1.349)"),
     ("a kernel cut short", "r/_kde.py", "_REACH = 38.7", "_REACH = 8"),
     ("row-wise normals", "r/_mvrnorm.py", ".reshape(len(mean), count).T", ".reshape(count, len(mean))"),
     ("eigenvalues ascending", "r/_mvrnorm.py", "values[::-1], 0)), vectors[:, ::-1]", "values, 0)), vectors"),

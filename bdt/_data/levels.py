@@ -118,7 +118,8 @@ def _one_column(values: Any, name: str) -> Any:
     if np.ndim(values) != 1:
         raise BdtError(f"`{name}` must be a vector with one label for each row.")
     column = values.array if isinstance(values, pd.Series | pd.Index) else values
-    return column if isinstance(column, pd.api.extensions.ExtensionArray) else np.asarray(column)
+    is_plain = isinstance(column, pd.arrays.NumpyExtensionArray) or not hasattr(column, "isna")
+    return np.asarray(column) if is_plain else column
 
 
 def _sorted(labels: Iterable[Any], name: str) -> tuple[Hashable, ...]:

@@ -69,7 +69,7 @@ def surface(
         axes.plot(*mean[:, None], color=colour(k), marker=marker(k))
     axes.set(xlim=limits[0], ylim=limits[1], zlim=limits[2])
     name_axes(axes, rule.variables)
-    class_legend(axes, rule.labels)
+    class_legend(axes, rule.labels, loc="upper right")
     result: Axes = axes
     return result
 

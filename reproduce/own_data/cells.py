@@ -1,6 +1,7 @@
 """Read a column of cells as numbers or as labels, and write text so that it stays text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -97,7 +98,7 @@ def read_numbers(cells: Text, rows: Integers, name: str, decimal: DecimalMark) -
 def read_labels(cells: Text) -> pd.Categorical:
     """Levels sort as R would sort them: by value if all are numbers, and otherwise by code point."""
     distinct = pc.unique(cells).drop_null()
-    spellings: list[str] = distinct.to_pylist()
+    spellings = [unicodedata.normalize("NFC", text) for text in distinct.to_pylist()]
     numeric = _share(distinct, _NUMBER.format(mark=r"\.")) == 1
     keys: list[Any] = [float(text.replace("−", "-")) for text in spellings] if numeric else spellings
     first_spelling = dict(zip(reversed(keys), reversed(spellings), strict=True))
@@ -107,11 +108,16 @@ def read_labels(cells: Text) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index([first_spelling[key] for key in position], dtype=object))
 
 
+def loosely(label: str) -> str:
+    """What is left of a label without its case, spacing, width of letters or final full stop."""
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
 def matching_label(label: str, known: list[str]) -> int | None:
-    """A label's position among known ones: as spelt, or else in another case or as the same number."""
+    """A label's position among known ones: as spelt, or else loosely or as the same number."""
 
     def folded(text: str) -> str | float:
-        return float(text) if re.fullmatch(r"[-+]?\d+\.?\d*", text) else text.casefold()
+        return float(text) if re.fullmatch(r"[-+]?\d+\.?\d*", text) else loosely(text)
 
     if label in known:
         return known.index(label)

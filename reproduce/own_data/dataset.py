@@ -166,9 +166,10 @@ def _complete_rows(frame: pd.DataFrame, plan: Plan, dataset: Dataset) -> pd.Data
 def _near_duplicates(name: str, labels: list[str]) -> list[str]:
     alike = defaultdict(list)
     for label in labels:
-        alike["".join(label.casefold().split())].append(label)
+        alike[cells.loosely(label)].append(label)
     return [
-        f"In column {name!r}, the labels {listed(group)} differ only in case or spacing. They are kept apart."
+        f"In column {name!r}, the labels {listed(group)} differ only in case, spacing or a full stop. "
+        "They are kept apart."
         for group in alike.values()
         if len(group) > 1
     ]

@@ -1,5 +1,6 @@
 """Find the header among the first rows of a file."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -12,7 +13,8 @@ _LOWEST_HEADER = 50
 
 def tidy_name(name: str) -> str:
     """A header that wraps, or is padded, names the same column as a plain one."""
-    return " ".join("".join(each if each.isprintable() else " " for each in name).split())
+    composed = unicodedata.normalize("NFC", name)
+    return " ".join("".join(each if each.isprintable() else " " for each in composed).split())
 
 
 def used_width(cells: list[str]) -> int:

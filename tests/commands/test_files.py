@@ -63,6 +63,7 @@ FORMS = {
     "padded cells": SEMICOLONS.replace(";", "  ;\N{NO-BREAK SPACE} "),
     "write.csv's row names": FRAME.to_csv(),
     "write.table's row names": FRAME.to_csv(sep=" ", index_label=False, quoting=2),
+    "accents as marks of their own": CLEAN.replace("è", "e\u0300").replace("é", "e\u0301", 1),
     "UTF-16": FRAME.to_csv(index=False, sep="\t").encode("utf-16"),
     "Windows-1252": SEMICOLONS.encode("cp1252"),
 }
@@ -125,9 +126,11 @@ def test_the_decimal_mark_can_be_given(read):
     assert read("espèce;width\na;1.234\nb;2.500\n", decimal="point").frame["width"].tolist() == [1.234, 2.5]
 
 
-def test_labels_that_nearly_match_are_pointed_out(read):
-    (remark,) = read(CLEAN.replace("thé", "Thé", 1)).remarks
-    assert "'Thé', 'thé' differ only in case or spacing" in remark
+@pytest.mark.parametrize("slip", ["Thé", "t hé", "thé.", "ｔhé"])
+def test_labels_that_nearly_match_are_pointed_out(read, slip):
+    (remark,) = read(CLEAN.replace("thé", slip, 1)).remarks
+    assert repr(slip) in remark
+    assert "differ only in case, spacing" in remark
 
 
 @pytest.mark.parametrize("values", [range(101, 113), [f"S-{row}" for row in range(12)]])
