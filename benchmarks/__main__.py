@@ -4,8 +4,9 @@ import argparse
 import os
 import platform
 from importlib.metadata import version
+from itertools import chain
 
-from benchmarks import jobs
+from benchmarks import footprint, jobs
 from benchmarks.measure import Result
 from r_reference.bridge import live_r
 
@@ -41,7 +42,7 @@ def main() -> int:
         ]
     if only in (None, "footprint"):
         print("\n| Measure | Result | Goal |\n|---|---|---|")
-        for measure, value, goal, met in jobs.footprint():
+        for measure, value, goal, met in chain(footprint.library(), footprint.commands()):
             print(f"| {measure} | {value} | {goal}{'' if met else ', missed'} |", flush=True)
     if disagreeing:
         print(f"\nThe answers agree to fewer than {_FEWEST_DIGITS} digits in: {', '.join(disagreeing)}")

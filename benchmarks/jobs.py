@@ -1,22 +1,17 @@
 """The jobs, with the goal for each as a multiple of a peer's speed."""
 
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 
 import bdt
-from benchmarks.measure import Peer, Result, fastest, gaussian_classes, in_r, peak_megabytes, share_with_r
+from benchmarks.measure import ROWS, Peer, Result, fastest, gaussian_classes, in_r, share_with_r
 from r_reference.bridge import live_r
 from r_reference.compare import digits_agreeing
 
-ROWS = 1_000_000
 _COMPARED = 1_000
 _SKLEARN = {
     "lda": [partial(LinearDiscriminantAnalysis, solver=solver) for solver in ("svd", "lsqr", "eigen")],
@@ -81,32 +76,6 @@ def other_shapes() -> Iterator[Result]:
     x, labels = iris.iloc[:, :4].to_numpy(), iris["Species"].cat.codes.to_numpy()
     for name in _GOALS:
         yield _fit_and_predict(name, x, labels)
-
-
-def footprint() -> Iterator[tuple[str, str, str, bool]]:
-    """What was measured, its value, its goal, and whether that is met."""
-    x, labels = gaussian_classes(ROWS, 20, 5)
-    frame = pd.DataFrame(x).add_prefix("x").assign(g=labels)
-    fits: dict[str, Callable[[], object]] = {
-        "lda, array": partial(bdt.lda, x, labels),
-        "qda, array": partial(bdt.qda, x, labels),
-        "lda, formula": partial(bdt.lda, "g ~ .", data=frame),
-    }
-    for title, fit in fits.items():
-        fit()
-        share = peak_megabytes(fit) * 1e6 / x.nbytes
-        yield f"extra memory of a fit ({title})", f"{share:.0%} of its input", "under 25%", share < 0.25
-    megabytes = peak_megabytes(lambda: bdt.kde2d(x[:, 0], x[:, 1], n=100))
-    yield "extra memory of kde2d", f"{megabytes:.0f} MB", "under 100 MB", megabytes < 100
-    tenfold = gaussian_classes(10 * ROWS, 20, 5)
-    for name in _GOALS:
-        growth = fastest(partial(getattr(bdt, name), *tenfold)) / fastest(
-            partial(getattr(bdt, name), x, labels)
-        )
-        yield f"{name} fit at ten times the rows", f"{growth:.1f} × the time", "at most 11 ×", growth <= 11
-    command = [str(Path(sys.executable).with_name("bdt")), "--help"]
-    seconds = fastest(lambda: subprocess.run(command, check=True, capture_output=True))
-    yield "`bdt --help`", f"{seconds:.2f} s", "under 0.5 s", seconds < 0.5
 
 
 def _shared(rows: int, features: int, classes: int, collinear: bool = False) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ContextDecorator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -23,46 +23,40 @@ _FEWEST_ROWS = 512
 _MOST_THREADS = 8
 
 
-class _BlasHold:
-    """BLAS's thread count belongs to the process: the first caller in sets it, the last out restores it."""
+class _BlasHold(ContextDecorator):
+    """Hold BLAS to one thread, and give the number of threads that we may use in its place.
+
+    BLAS's thread count belongs to the process: the first caller in sets it, and the last out restores it.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._restore = ExitStack()
         self._holders = 0
-        self._threads = 1
+        self._before: list[int] = []
 
-    def acquire(self) -> int:
+    def __enter__(self) -> int:
         with self._lock:
             if self._holders == 0:
-                self._threads = min((library["num_threads"] for library in _blas().info()), default=1)
-                self._restore.enter_context(_blas().limit(limits=1))
+                self._before = [library.get_num_threads() or 1 for library in _blas_libraries()]
+                for library in _blas_libraries():
+                    library.set_num_threads(1)
             self._holders += 1
-            return min(self._threads, _MOST_THREADS)
+            return min(*self._before or [1], _MOST_THREADS)
 
-    def release(self) -> None:
+    def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._holders -= 1
             if self._holders == 0:
-                self._restore.close()
+                for library, threads in zip(_blas_libraries(), self._before, strict=True):
+                    library.set_num_threads(threads)
 
 
-_HOLD = _BlasHold()
+serial_blas = _BlasHold()
 
 
 @cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextmanager
-def serial_blas() -> Iterator[int]:
-    """Hold BLAS to one thread, and yield the number of threads that we may use in its place."""
-    threads = _HOLD.acquire()
-    try:
-        yield threads
-    finally:
-        _HOLD.release()
+def _blas_libraries() -> Any:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def row_blocks(rows: int, width: int) -> list[slice]:
@@ -73,7 +67,7 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 
 def map_in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """Yield each task's result in turn, with only a few of them in memory at once."""
-    with serial_blas() as threads:
+    with serial_blas as threads:
         if threads == 1 or len(tasks) < 2:
             yield from map(work, tasks)
             return

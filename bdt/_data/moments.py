@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dgeqrf
 
 from bdt._data.blocks import map_in_order, row_blocks
 from bdt._data.checks import Floats, Integers
@@ -57,7 +58,9 @@ def stacked_root(roots: Iterable[Floats]) -> Floats:
     # With the largest rows first, an outlier's rounding does not swamp the other rows.
     sizes = np.abs(stack)
     order = np.argsort(-(sizes / sizes.max(axis=0, initial=1e-300)).max(axis=1), kind="stable")
-    return np.asarray(np.linalg.qr(stack[order], mode="r"), dtype=np.float64)
+    # LAPACK itself, because numpy's wrapper takes longer than a small class does.
+    factored = dgeqrf(stack.take(order, axis=0), lwork=64 * stack.shape[1])[0][: stack.shape[1]]
+    return np.where(np.arange(len(factored))[:, None] <= np.arange(stack.shape[1]), factored, 0.0)
 
 
 def class_moments(table: Table, members: list[Integers]) -> list[Moments]:
@@ -90,7 +93,7 @@ def _by_householder(block: Floats, origin: Floats) -> tuple[Floats, Floats]:
     with np.errstate(all="ignore"):
         block -= origin
         _require_finite(np.square(block).sum())
-    offset = block.mean(axis=0)
+    offset = block.sum(axis=0) / len(block)
     return offset, stacked_root([block - offset])
 
 

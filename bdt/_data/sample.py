@@ -62,7 +62,7 @@ class Summary:
     def pooled_root(self) -> Floats:
         return stacked_root(moments.root for moments in self.moments)
 
-    @serial_blas()
+    @serial_blas
     def merge(self, later: "Summary") -> "Summary":
         dropped = self.dropped + later.dropped
         if not (self.by_label and later.by_label):
@@ -96,7 +96,7 @@ class Sample:
         groups = zip(self.levels.labels, np.split(order, starts)[1:], strict=True)
         return {label_key(label): rows for label, rows in groups if len(rows)}
 
-    @serial_blas()
+    @serial_blas
     def summary(self) -> Summary:
         try:
             moments = class_moments(self.table, list(self.members.values()))

@@ -77,7 +77,7 @@ class LdaFit(Fit):
         roots, whiteners = self._within_root[None], self._whitener[None]
         return rule_from_roots(self._means, roots, self._prior, self.levels, self.variables, whiteners)
 
-    @serial_blas()
+    @serial_blas
     def predict(
         self,
         newdata: Any,
@@ -244,7 +244,7 @@ def pseudo_whitener(scatter_root: Floats, counts: checks.Integers, method: str, 
     return np.asarray(directions[kept].T / sizes[kept] / spreads[:, None])
 
 
-@serial_blas()
+@serial_blas
 def _fit(summary: Summary, prior: Prior, method: str, tol: float) -> LdaFit:
     common = common_fields(
         summary, prior, method, "" if tol == DEFAULT_TOL else f", tol = {as_character(tol)}"

@@ -29,7 +29,7 @@ from bdt.theory._gaussians import Gaussians
 _REFIT_BELOW = 1e-3
 
 
-@serial_blas()
+@serial_blas
 def lda_cv(
     x: Any,
     grouping: Any = None,
@@ -97,7 +97,7 @@ def lda_cv(
     return decide(rows.table, log_scores, summary.labels, summary.levels, rng)
 
 
-@serial_blas()
+@serial_blas
 def qda_cv(
     x: Any,
     grouping: Any = None,

@@ -65,7 +65,7 @@ class QdaFit(Fit):
         roots = invert_triangles(self._whiteners)
         return rule_from_roots(self._means, roots, self._prior, self.levels, self.variables, self._whiteners)
 
-    @serial_blas()
+    @serial_blas
     def predict(
         self, newdata: Any, prior: Prior = None, *, method: str = "plug-in", rng: RRandom | None = None
     ) -> Prediction:
@@ -155,7 +155,7 @@ def qda(
     """
     method = checks.one_of(method, "method", ESTIMATORS)
     summary = summarise(x, grouping, data)
-    with serial_blas():
+    with serial_blas:
         whiteners = class_whiteners(summary, method)
         divisors = covariance_divisors(summary.counts, method)
         for whitener, moments, divisor in zip(whiteners, summary.moments, divisors, strict=True):

@@ -11,7 +11,7 @@ from bdt._data.blocks import serial_blas
 from bdt._errors import BdtError
 
 
-@serial_blas()
+@serial_blas
 def ginv(x: ArrayLike, tol: float = 2**-26) -> Any:
     """Compute the Moore-Penrose inverse of a real matrix. R: ``MASS::ginv``.
 
@@ -37,7 +37,7 @@ def ginv(x: ArrayLike, tol: float = 2**-26) -> Any:
     return pd.DataFrame(inverse, index=x.columns, columns=x.index) if isinstance(x, pd.DataFrame) else inverse
 
 
-@serial_blas()
+@serial_blas
 def cov(x: ArrayLike, method: str = "pearson") -> Any:
     """Compute the covariance of the columns, with divisor n - 1. R: ``cov``.
 

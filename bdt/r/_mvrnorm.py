@@ -17,7 +17,7 @@ from bdt.r._random import RRandom, checked_rng
 _PRINTED_DIGITS = 7
 
 
-@serial_blas()
+@serial_blas
 def mvrnorm(
     n: int,
     mu: ArrayLike,

@@ -35,10 +35,11 @@ class Gaussians:
     def distances(self, points: Floats) -> Floats:
         """Squared Mahalanobis distances."""
         columns = np.ascontiguousarray(points.T)
-        centred = np.empty_like(columns)
+        centred, whitened = np.empty_like(columns), np.empty((self.whiteners.shape[2], len(points)))
         distances = np.empty((len(self.means), len(points)))
         for k, mean in enumerate(self.means):
-            whitened = self.whitener(k).T @ np.subtract(columns, mean[:, None], out=centred)
+            np.subtract(columns, mean[:, None], out=centred)
+            np.matmul(np.ascontiguousarray(self.whitener(k).T), centred, out=whitened)
             np.einsum("ij,ij->j", whitened, whitened, out=distances[k])
         return distances
 

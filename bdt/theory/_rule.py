@@ -71,7 +71,7 @@ class GaussianRule:
         self._assemble(centres, roots, checked_prior(chances, classes, "priors"), classes, names)
 
     @classmethod
-    @serial_blas()
+    @serial_blas
     def from_data(
         cls, x: ArrayLike, grouping: ArrayLike, covariance: str = "pooled", priors: Prior = None
     ) -> "GaussianRule":
