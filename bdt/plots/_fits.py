@@ -91,7 +91,7 @@ def pairs(
     Returns
     -------
     Axes
-        The frame around the panels, which holds the legend.
+        The frame around the panels and their legend.
     """
     fit: Callable[..., LdaFit | QdaFit] = (
         lda if checks.one_of(method, "method", ("lda", "qda")) == "lda" else qda
@@ -105,7 +105,7 @@ def pairs(
     panels = list(combinations(range(sample.table.width), 2))
     across = min(len(panels), 3 if len(panels) <= 6 else 4)
     down = -(-len(panels) // across)
-    frame: Axes = axes_or_new(ax, size=(3 * across + 1.5, 3 * down))
+    frame: Axes = axes_or_new(ax, size=(3 * across + 2.2, 3 * down))
     frame.set_axis_off()
     place = frame.get_subplotspec()
     if place is None:
@@ -119,7 +119,9 @@ def pairs(
             panel, pd.DataFrame(data[:, pair], columns=columns), sample, lambda *rows: fit(*rows, prior)
         )
     ring = Line2D([], [], label="misclassified", **_RING)
-    class_legend(frame, summary.labels, ring, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    key = frame.figure.add_subplot(grid[:, -1])
+    key.set_axis_off()
+    class_legend(key, summary.labels, ring, loc="upper left", frameon=False)
     return frame
 
 

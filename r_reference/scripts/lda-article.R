@@ -91,7 +91,7 @@ draw_figures <- function(seed, folder) {
   }
   for (set in 1:2) {
     save(paste0("kde2d-set-", set), {
-      contour(run$kde[[set]], col = colours, xlab = "x", ylab = "y", main = paste("kde2d of set", set))
+      contour(run$kde[[set]], col = "#0072B2", xlab = "x", ylab = "y", main = paste("kde2d of set", set))
     })
   }
   save("ash-filled-contours", {

@@ -17,7 +17,7 @@ def kde_contours(density: bdt.Density, number: int) -> Figure:
     figure = r_canvas.canvas()
     axes = r_canvas.region(figure)
     r_canvas.frame(axes, padded(density.x), padded(density.y), ("x", "y"), f"kde2d of set {number}")
-    r_canvas.contour(axes, density, labelled=True)
+    r_canvas.contour(axes, density, labelled=True, palette=[colour(0)])
     return figure
 
 

@@ -1,5 +1,6 @@
 """Draw with matplotlib in the manner of R's base graphics."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -79,10 +80,12 @@ def abline(axes: Axes, line: Floats, **style: Any) -> None:
     axes.plot(x, line[0] + line[1] * x, scalex=False, scaley=False, **black | style)
 
 
-def contour(axes: Axes, density: bdt.Density, labelled: bool) -> None:
+def contour(
+    axes: Axes, density: bdt.Density, labelled: bool, palette: Sequence[str] = CONTOUR_COLOURS
+) -> None:
     """Each level takes the colour of its place in the list, even where it draws nothing."""
     levels = r_choices.pretty(density.z, 10)
-    colours = np.resize(CONTOUR_COLOURS, len(levels))
+    colours = np.resize(palette, len(levels))
     inside = (levels > density.z.min()) & (levels < density.z.max())
     lines = axes.contour(
         density.x, density.y, density.z.T, levels[inside], colors=list(colours[inside]), linewidths=_STROKE

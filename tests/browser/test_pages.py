@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from reproduce.cli import main
 from tests.helpers import AWKWARD_LABELS, AWKWARD_NAMES, awkward_iris
 
-A4_TEXT_WIDTH = 700
+A4_TEXT_WIDTH = 680
 
 
 @pytest.fixture(scope="module")

@@ -66,12 +66,16 @@ def test_scores_on_one_axis_are_histograms(ax):
 
 
 def test_pairs_rings_the_errors_that_mass_makes(iris):
-    panels = plots.pairs(iris.iloc[50:, :4], iris["Species"][50:]).figure.axes[1:]
+    figure = plots.pairs(iris.iloc[50:, :4], iris["Species"][50:]).figure
+    _, *panels, key = figure.axes
     errors = [25, 6, 6, 7, 5, 6]
     assert [panel.get_title() for panel in panels] == [
         f"apparent error {count / 100:.3f}" for count in errors
     ]
     assert [len(panel.lines[-1].get_xdata()) for panel in panels] == errors
+    figure.draw_without_rendering()
+    legend = key.get_legend().get_window_extent()
+    assert panels[-1].bbox.x1 < legend.x0 < legend.x1 <= figure.bbox.x1
 
 
 def test_a_pair_that_cannot_be_fitted_says_why():
