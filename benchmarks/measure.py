@@ -12,7 +12,7 @@ from r_reference.bridge import live_r
 from r_reference.compare import digits_agreeing
 
 ROWS = 1_000_000
-REPEATS = 7
+REPEATS = 20
 _PATIENCE = 6.0  # seconds, after which a slow peer is not run again
 
 

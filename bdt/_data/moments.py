@@ -105,6 +105,9 @@ def _cross_products(
         (k, members[k][part]) for k in whiteners for part in row_blocks(len(members[k]), table.width // 2)
     ]
 
+    # Tasks on the same stretch of memory run together, so that it is fetched once.
+    tasks.sort(key=lambda task: task[1][0])
+
     def block_sums(task: tuple[int, Integers]) -> tuple[Floats, Floats]:
         k, rows = task
         block, whitener = table.rows(rows), whiteners[k]
