@@ -92,7 +92,7 @@ class Sample:
     def members(self) -> dict[Hashable, Integers]:
         """The rows of each class that has any, in the levels' order."""
         order = np.argsort(self.codes, kind="stable")
-        starts = np.searchsorted(self.codes[order], np.arange(len(self.levels.labels), dtype=np.int16))
+        starts = np.searchsorted(self.codes, np.arange(len(self.levels.labels), dtype=np.int16), sorter=order)
         groups = zip(self.levels.labels, np.split(order, starts)[1:], strict=True)
         return {label_key(label): rows for label, rows in groups if len(rows)}
 
