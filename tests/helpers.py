@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from r_reference.compare import digits_agreeing
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # Drawing whole matrices from a seed gives typical problems, and a failure that one number reproduces.
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -63,3 +65,7 @@ def page_text(path):
     parser.handle_data = pieces.append
     parser.feed(Path(path).read_text(encoding="utf-8").partition("</head>")[2])
     return " ".join(" ".join(pieces).split())
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)

@@ -1,4 +1,4 @@
-"""One test for each entry of docs/differences.md, in its order. `tests/live` shows R's side."""
+"""Our side of docs/differences.md. `tests/live` shows R's, and the stored cases hold the oddities."""
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,10 @@ def test_ties_go_to_the_first_class_without_rng():
 @pytest.mark.parametrize("prior", [{"b": 0.9, "a": 0.1}, pd.Series({"b": 0.9, "a": 0.1})])
 def test_a_named_prior_goes_by_its_names(prior):
     assert bdt.lda(TWO_X, TWO_CLASSES, prior).prior.tolist() == [0.1, 0.9]
+
+
+def test_a_vector_is_many_observations_of_one_variable():
+    assert bdt.lda(**LINE).predict([0, 7, 1]).labels.tolist() == ["a", "b", "a"]
 
 
 def test_an_axis_that_is_only_rounding_leaves_the_posteriors_alone():

@@ -1,6 +1,7 @@
 """These need R, and fail without it. Run them with `make test-live`."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from r_reference.pictures import draw_pictures, stored_pictures
 from r_reference.store import StoredR
 from r_reference.verify import record
 from reproduce.proof import all_cases
-from tests.helpers import AWKWARD_NAMES, awkward_iris, page_text
+from tests.helpers import AWKWARD_NAMES, PAGES, awkward_iris, code_blocks, page_text
 
 
 def test_recording_repeats_exactly_and_matches_the_fixtures(tmp_path):
@@ -71,6 +72,13 @@ def test_the_script_notices_other_data(run, iris):
     data = Path("bdt-analysis/data.csv")
     data.write_text(data.read_text().replace("5.1", "5.1001", 1))
     assert "DISAGREE" in rscript("bdt-analysis/analysis.R")
+
+
+def test_the_manuals_r_examples_print_what_they_show(tmp_path):
+    blocks = [block for page in PAGES for block in code_blocks(page, "r")]
+    (tmp_path / "examples.R").write_text("".join(block + 'cat("\\n")\n' for block in blocks))
+    shown = re.findall("#> (.*)", "".join(blocks))
+    assert rscript(tmp_path / "examples.R").splitlines() == shown != []
 
 
 _OUTLIER = "matrix(c(0:2, 4:6, 100)), rep(1:2, 3:4), CV = TRUE"

@@ -1,0 +1,51 @@
+"""Every example in the README, the manual and the docstrings runs, and prints what it shows."""
+
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import bdt
+from tests.helpers import PAGES, code_blocks
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_the_examples(page, run):
+    examples = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    commands = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(code_blocks(page, "console")), re.MULTILINE)
+    assert examples.failed == 0
+    assert examples.attempted + len(commands) > 0
+    for command, shown in commands:
+        program, *arguments = shlex.split(command)
+        if program == "python":
+            subprocess.run([sys.executable, *arguments], check=True)
+        else:
+            outcome = run(*arguments)
+            assert (program, outcome.status, outcome.out + outcome.err) == ("bdt", 0, shown)
+
+
+@pytest.mark.parametrize("documented", [bdt.RRandom, bdt.GaussianRule])
+def test_the_docstrings(documented):
+    example = doctest.DocTestParser().get_doctest(documented.__doc__, dict(vars(bdt)), "", None, 0)
+    assert tuple(doctest.DocTestRunner().run(example)) == (0, 1)
+
+
+@every_page
+def test_links_and_make_targets_exist(page):
+    text = page.read_text("utf-8")
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+    makefile = (PAGES[0].parent / "Makefile").read_text()
+    assert [
+        name for name in re.findall(r"(?m)(?:`|^)make ([a-z-]+)", text) if f"\n{name}:" not in makefile
+    ] == []
