@@ -1,6 +1,6 @@
 """Turn arguments into arrays and numbers, or say what is wrong with them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -15,6 +15,25 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 # R's isSymmetric is stricter; this lets through the rounding of a computed covariance.
 _SYMMETRY_TOLERANCE = 1e-8
+
+
+def as_pandas(value: Any) -> Any:
+    """Arrow, Polars and Dask tables have column names too, which a conversion to an array would lose."""
+    if hasattr(value, "__dask_graph__"):
+        return value.compute()
+    return value.to_pandas() if hasattr(value, "to_pandas") else value
+
+
+def square_by_label(matrix: Any, labels: Sequence[Hashable] | None, owner: str) -> Any:
+    """Put a DataFrame's rows and columns in the order of `labels`, unless they are only numbered."""
+    if labels is None or not isinstance(matrix, pd.DataFrame):
+        return matrix
+    for axis, found in enumerate(matrix.axes):
+        if len(found) == len(labels) and set(found) == set(labels):
+            matrix = matrix.reindex(list(labels), axis=axis)
+        elif not isinstance(found, pd.RangeIndex):
+            raise BdtError(f"{owner} is labelled {listed(found)}, but needs {listed(labels)}. Relabel it.")
+    return matrix
 
 
 def floats(value: Any, name: str) -> Floats:

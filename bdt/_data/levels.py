@@ -1,7 +1,7 @@
 """Labels as R's factors hold them: an ordered set of levels, a code for each row, and priors over them."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,28 +22,30 @@ _MOST_LEVELS = 10_000
 
 @dataclass(frozen=True)
 class Levels:
-    """The distinct labels, in R's order. `declared` means that a categorical gave them and their order."""
+    """The distinct labels, in R's order."""
 
     labels: tuple[Hashable, ...]
-    declared: bool = False
     ordered: bool = False
+    declared: tuple[Hashable, ...] = ()  # all of a categorical's categories, of which `labels` may be a part
 
     def union(self, other: "Levels") -> "Levels":
         """The levels of two parts of one column."""
-        if self == other:
-            return self
-        if self.ordered or other.ordered:
-            raise BdtError("The chunks' ordered labels have different categories. Give them one dtype.")
         distinct = {label_key(label): label for label in other.labels + self.labels}
+        if self.declared and self.declared == other.declared:
+            return replace(self, labels=tuple(each for each in self.declared if label_key(each) in distinct))
+        if any(part.ordered or part.declared != _sorted(part.declared, "grouping") for part in (self, other)):
+            raise BdtError("The chunks' labels have different categories or orders. Give them one dtype.")
         return Levels(_sorted(distinct.values(), "grouping"))
 
     def decode(self, codes: NDArray[np.signedinteger], index: pd.Index | None) -> Any:
         """Labels for codes: a categorical Series if there is an index, and otherwise an array."""
         if index is not None:
             return pd.Series(pd.Categorical.from_codes(codes, list(self.labels), self.ordered), index=index)
-        if codes.size and codes.min() == MISSING:
-            return np.array([*self.labels, None], dtype=object)[codes]
-        return np.array(self.labels).take(codes)
+        # numpy would turn a mixture into text, and tuples into a matrix.
+        is_one_plain_type = len(set(map(type, self.labels))) == 1 and np.isscalar(self.labels[0])
+        if is_one_plain_type and codes.min(initial=0) != MISSING:
+            return np.array(self.labels).take(codes)
+        return np.fromiter([*self.labels, None], dtype=object)[codes]
 
 
 def label_key(label: Hashable) -> Hashable:
@@ -53,11 +55,11 @@ def label_key(label: Hashable) -> Hashable:
 
 def encode(values: Any, name: str) -> tuple[Levels, Codes]:
     """Find the levels and each row's code. Text sorts by code point, as in R under LC_ALL=C."""
-    column = _one_column(values, name)
+    column = one_column(values, name)
     if isinstance(column, pd.Categorical):
         _check_count(len(column.categories), name)
-        levels = Levels(tuple(column.categories.tolist()), declared=True, ordered=bool(column.ordered))
-        return levels, column.codes.astype(np.int16)
+        categories = tuple(column.categories.tolist())
+        return Levels(categories, bool(column.ordered), categories), column.codes.astype(np.int16)
     codes = np.empty(len(column), dtype=np.int16)
     seen: dict[Hashable, tuple[int, Hashable]] = {}
     for rows in row_blocks(len(column), width=2):
@@ -81,21 +83,32 @@ def recode(codes: Codes, old: Sequence[Hashable], new: Sequence[Hashable]) -> Co
     return np.array([*translation, MISSING], dtype=np.int16)[codes]
 
 
+def by_class(values: Any, labels: Sequence[Hashable], name: str) -> Any:
+    """Put a mapping or a labelled Series into the classes' order. Anything else is in order already."""
+    if isinstance(values, pd.Series):
+        unlabelled = isinstance(values.index, pd.RangeIndex) and set(values.index) != set(labels)
+        values = values.tolist() if unlabelled else values.to_dict()
+    if not isinstance(values, Mapping):
+        return values
+    for label in values:
+        if label not in labels:
+            raise BdtError(f"`{name}` names {label!r}, which is not a class. {suggestion(label, labels)}")
+    if lacking := [label for label in labels if label not in values]:
+        raise BdtError(f"`{name}` has no value for class {listed(lacking)}. Give one for every class.")
+    return [values[label] for label in labels]
+
+
 def checked_prior(prior: Prior, labels: Sequence[Hashable], name: str) -> Floats:
     """Read probabilities given in the classes' order, or by label. As in R, they are not rescaled."""
-    if isinstance(prior, pd.Series):
-        unlabelled = isinstance(prior.index, pd.RangeIndex) and set(prior.index) != set(labels)
-        prior = prior.to_numpy() if unlabelled else prior.to_dict()
-    if isinstance(prior, Mapping):
-        for label in prior:
-            if label not in labels:
-                raise BdtError(f"`{name}` names {label!r}, which is not a class. {suggestion(label, labels)}")
-        if lacking := [label for label in labels if label not in prior]:
-            raise BdtError(f"`{name}` has no value for class {listed(lacking)}. Give one for every class.")
-        prior = [prior[label] for label in labels]
-    values = np.atleast_1d(checks.floats(prior, name))
+    if isinstance(prior, Mapping | pd.Series) and any(label not in labels for label in dict(prior)):
+        # value_counts() gives a class with no rows a share of zero.
+        shares = {label: value for label, value in dict(prior).items() if label in labels or value != 0}
+        prior = shares if set(shares) == set(labels) else prior
+    values = np.atleast_1d(checks.floats(by_class(prior, labels, name), name))
     if values.shape != (len(labels),):
-        raise BdtError(f"`{name}` needs one value for each class ({listed(labels)}), but has {values.size}.")
+        raise BdtError(
+            f"`{name}` needs one value for each class ({listed(labels)}), but has shape {values.shape}."
+        )
     for label, value in zip(labels, values, strict=True):
         if not value >= 0:
             raise BdtError(f"`{name}` gives class {label!r} the value {value:g}. Give a probability.")
@@ -110,9 +123,11 @@ def log_prior(prior: Floats) -> Floats:
         return np.log(prior)
 
 
-def _one_column(values: Any, name: str) -> Any:
-    if isinstance(values, list | tuple | range):
-        values = pd.Series(values)
+def one_column(values: Any, name: str) -> Any:
+    """Labels as an array that slices by position."""
+    values = checks.as_pandas(values)
+    if isinstance(values, list | tuple | range | pd.MultiIndex):
+        values = pd.Series(list(values))
     if np.ndim(values) == 2 and np.shape(values)[1] == 1:
         values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) else np.asarray(values)[:, 0]
     if np.ndim(values) != 1:

@@ -71,7 +71,8 @@ class Summary:
         if self.predictors != later.predictors:
             raise BdtError(
                 "The chunks do not have the same variables. Give each the same columns, and give a "
-                "categorical predictor the same pandas CategoricalDtype in all of them."
+                "categorical predictor the same pandas CategoricalDtype in all of them, with no factor() "
+                "around it."
             )
         by_label = dict(self.by_label)
         for key, moments in later.by_label.items():

@@ -56,6 +56,7 @@ class Columns:
 
     def read(self, newdata: Any, name: str) -> Table:
         """Match columns by name if both sides have names, and otherwise by position."""
+        newdata = checks.as_pandas(newdata)
         if isinstance(newdata, pd.Series) and self.count > 1:
             newdata = newdata.to_frame().T.infer_objects()
         if isinstance(newdata, pd.DataFrame) and self.names is not None:
@@ -76,6 +77,7 @@ class Columns:
 
 def read_table(x: Any, name: str) -> tuple[Columns, Table]:
     """Read rows of observations. A vector is one variable."""
+    x = checks.as_pandas(x)
     if isinstance(x, pd.Series):
         x = x.to_frame()
     if isinstance(x, pd.DataFrame) and x.shape[1]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 
+from bdt._data.levels import one_column
 from bdt._errors import BdtError
 
 Result = TypeVar("Result")
@@ -27,7 +29,7 @@ def reduce_partitions(
     import dask
 
     parts = _partitions(rows)
-    labels = [None] * len(parts) if grouping is None else _partitions(_aligned(grouping, rows))
+    labels = [None] * len(parts) if grouping is None else _label_partitions(grouping, rows)
     if len(labels) != len(parts):
         raise BdtError(
             f"`x` has {len(parts)} partitions, but `grouping` has {len(labels)}. Split them alike."
@@ -41,20 +43,21 @@ def reduce_partitions(
     return result
 
 
-def _aligned(grouping: Any, rows: Any) -> Any:
-    import dask.array
-
-    if hasattr(rows, "chunks") and not np.isnan(rows.shape[0]):
-        grouping = dask.array.asarray(grouping)
-        if grouping.shape == rows.shape[:1]:
-            return grouping.rechunk(rows.chunks[:1])
-        if not np.isnan(grouping.shape[0]):
-            raise BdtError(f"`grouping` must have one label for each of the {rows.shape[0]:,} rows of `x`.")
-    if not is_dask(grouping):
+def _label_partitions(grouping: Any, rows: Any) -> list[Any]:
+    """Where an array's row counts are known, labels are cut to match; otherwise they must be split alike."""
+    sizes = rows.chunks[0] if hasattr(rows, "chunks") else (np.nan,)
+    if is_dask(grouping) and (
+        np.isnan(sum(sizes)) or not hasattr(grouping, "chunks") or np.isnan(grouping.shape[0])
+    ):
+        return _partitions(grouping)
+    if np.isnan(sum(sizes)):
         raise BdtError(
             "With a Dask data frame, `grouping` must be a Dask series that is split in the same way."
         )
-    return grouping
+    column = grouping if is_dask(grouping) else one_column(grouping, "grouping")
+    if len(column) != sum(sizes):
+        raise BdtError(f"`grouping` must have one label for each of the {sum(sizes):,} rows of `x`.")
+    return [column[start:end] for start, end in pairwise(np.cumsum([0, *sizes]))]
 
 
 def _partitions(collection: Any) -> list[Any]:

@@ -1,7 +1,7 @@
 """Build a formula's columns from a data frame, with R's treatment contrasts and R's names."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
 from math import prod
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bdt._data.checks import as_pandas
 from bdt._data.levels import MISSING, Levels, encode, recode
 from bdt._data.sample import Sample
 from bdt._data.table import Table, numeric_column, require_columns
@@ -95,6 +96,7 @@ class Design:
 
 
 def as_frame(data: Any, name: str) -> pd.DataFrame:
+    data = as_pandas(data)
     if isinstance(data, pd.Series):
         data = data.to_frame().T.infer_objects()
     elif isinstance(data, Mapping):
@@ -136,7 +138,8 @@ def _levels_as_r_finds_them(expression: Expression, values: pd.Series, complete:
     if not is_factor_call(expression):
         values = values[complete]
     elif isinstance(values.dtype, pd.CategoricalDtype) and expression[:1] == ("factor",):  # type: ignore[index]
-        values = values.cat.remove_unused_categories()
+        used = encode(values.cat.remove_unused_categories(), deparse(expression))[0]
+        return replace(used, declared=tuple(values.cat.categories.tolist()))
     return encode(values, deparse(expression))[0]
 
 

@@ -131,6 +131,13 @@ def without_factor_call(expression: Expression) -> Expression:
     return expression[1] if isinstance(expression, tuple) and is_factor_call(expression) else expression
 
 
+def without_wrappers(expression: Expression) -> Expression:
+    """Neither factor() nor I() changes a value."""
+    while isinstance(expression, tuple) and expression[0] in ("I", *_AS_FACTOR):
+        expression = expression[1]
+    return expression
+
+
 def columns_in(expression: Expression) -> Iterator[str]:
     if isinstance(expression, str):
         yield expression
@@ -141,7 +148,7 @@ def columns_in(expression: Expression) -> Iterator[str]:
 
 def evaluate(expression: Expression, frame: pd.DataFrame) -> pd.Series:
     """A bare column keeps its type. Arithmetic gives doubles, and NaN where it has no answer."""
-    expression = without_factor_call(expression)
+    expression = without_wrappers(expression)
     if isinstance(expression, str):
         return frame[expression]
     with np.errstate(all="ignore"):

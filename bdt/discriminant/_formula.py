@@ -37,7 +37,8 @@ def parse_formula(text: str, columns: Sequence[str]) -> Formula:
         return f"v{variables.setdefault(expression, len(variables))}"
 
     algebra, spelt, before = [], f"{deparse(response)} ~ ", "("
-    for piece in _pieces(right):
+    pieces = list(_pieces(right))
+    for at, piece in enumerate(pieces):
         word = piece[0]
         if piece == ["."]:
             others = [placeholder(column) for column in columns if column not in in_response]
@@ -46,12 +47,16 @@ def parse_formula(text: str, columns: Sequence[str]) -> Formula:
             expression = parse(piece)
             algebra.append(placeholder(expression))
             word = deparse(expression)
-        elif word in _OPERATORS or (word.isdecimal() and (word in ("0", "1") or before in ("^", "**"))):
+        elif word in ("+", "-") and before in _OPERATORS - {"+", "(", ")"}:
+            raise BdtError(
+                f"The formula {text!r} has {word!r} straight after {before!r}. Remove one of them."
+            )
+        elif word in _OPERATORS or (word.isdecimal() and before in ("^", "**")) or _is_intercept(pieces, at):
             algebra.append(word)
         else:
             raise BdtError(
-                f"{word!r} is not supported in a formula. Put arithmetic inside I(), and odd names in "
-                "`backticks`."
+                f"{word!r} is not supported at that place in a formula. Put arithmetic inside I(), and odd "
+                "names in `backticks`."
             )
         spelt += word if before == "(" else _SPACED.get(word, word)
         before = word
@@ -62,6 +67,16 @@ def parse_formula(text: str, columns: Sequence[str]) -> Formula:
     if not kept:
         raise BdtError(f"The formula {text!r} leaves no predictor. Name at least one after the ~.")
     return Formula(spelt, response, tuple(variables), kept, intercept=() in terms)
+
+
+def _is_intercept(pieces: list[list[str]], at: int) -> bool:
+    """A 0 or 1 that is a term of its own. In brackets or products, R and formulaic read it differently."""
+    before, (word, *after) = [piece[0] for piece in pieces[:at]], (piece[0] for piece in pieces[at:])
+    return (
+        word in ("0", "1")
+        and before.count("(") == before.count(")")
+        and {*before[-1:], *after[:1]} <= {"+", "-"}
+    )
 
 
 def _pieces(words: list[str]) -> Iterator[list[str]]:

@@ -43,7 +43,7 @@ def save_model(fit: LdaFit | QdaFit, path: str | PathLike[str]) -> None:
         "call_options": fit._options,
         "n_dropped": fit.n_dropped,
         "levels": _storable(fit.levels),
-        "categories": vars(fit._all_levels) | {"labels": _storable(fit._all_levels.labels)},
+        "categories": {"labels": _storable(fit._all_levels.labels), "ordered": fit._all_levels.ordered},
         "predictors": _describe(fit._predictors),
         "prior": fit._prior.tolist(),
         "counts": fit._counts.tolist(),
@@ -117,9 +117,7 @@ def _describe(predictors: Predictors) -> dict[str, Any]:
 def _fit_from(document: dict[str, Any]) -> LdaFit | QdaFit:
     predictors, levels = _predictors_from(document["predictors"]), _labels(document["levels"], "levels")
     categories = document["categories"]
-    all_levels = Levels(
-        _labels(categories["labels"], "categories"), categories["declared"], categories["ordered"]
-    )
+    all_levels = Levels(_labels(categories["labels"], "categories"), categories["ordered"])
     classes, variables = len(levels), predictors.count
     prior, counts = _array(document, "prior", classes), _array(document, "counts", classes)
     _require(set(levels) <= set(all_levels.labels) and isinstance(all_levels.ordered, bool), "categories")

@@ -18,6 +18,7 @@ from bdt._data.sample import Sample, read_sample
 from bdt._errors import BdtError
 from bdt.discriminant._lda import LdaFit, lda
 from bdt.discriminant._qda import QdaFit, qda
+from bdt.discriminant._training import fitted_prior
 from bdt.plots._rules import shade_regions
 from bdt.plots._style import INK, axes_or_new, class_legend, colour, marker, name_axes
 
@@ -102,6 +103,7 @@ def pairs(
             f"pairs() draws from 2 to {_MOST_VARIABLES} variables, not {sample.table.width}. Choose some."
         )
     summary = sample.summary()
+    weights = fitted_prior(prior, summary)
     panels = list(combinations(range(sample.table.width), 2))
     across = min(len(panels), 3 if len(panels) <= 6 else 4)
     down = -(-len(panels) // across)
@@ -116,7 +118,10 @@ def pairs(
         columns = [f"x{j + 1}" if names is None else names[j] for j in pair]
         panel = frame.figure.add_subplot(grid[divmod(at, across)])
         _draw_pair(
-            panel, pd.DataFrame(data[:, pair], columns=columns), sample, lambda *rows: fit(*rows, prior)
+            panel,
+            pd.DataFrame(data[:, pair], columns=columns),
+            sample,
+            lambda *rows: fit(*rows, weights / weights.sum()),
         )
     ring = Line2D([], [], label="misclassified", **_RING)
     key = frame.figure.add_subplot(grid[:, -1])

@@ -31,8 +31,10 @@ def marker(k: int) -> str:
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None, **options: Any) -> Any:
-    if ax is not None:
+    if isinstance(ax, Axes):
         return ax
+    if ax is not None:
+        raise BdtError(f"`ax` must be a matplotlib Axes, not {ax!r}. Give the other options by name.")
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=size, layout="constrained").add_subplot(**options)

@@ -102,6 +102,8 @@ class RRandom:
         -------
         ndarray of shape (size,)
         """
+        if not isinstance(replace, int | np.bool_):
+            raise BdtError("`replace` must be True or False. Give weights as prob=.")
         population, items_at = _population(x)
         count = _count(population if size is None else size, "size")
         if count > population and not (replace and population):

@@ -122,8 +122,9 @@ def boundary_between(two: Gaussians, pair: Pair, names: tuple[str, ...]) -> Boun
     whiteners = [two.whitener(0), two.whitener(1 if pair.curved.any() else 0)]
     centre = two.means.mean(axis=0)
     targets = [(mean - centre) @ whitener for mean, whitener in zip(two.means, whiteners, strict=True)]
-    quadratic = _net(whiteners[1] @ whiteners[1].T, -whiteners[0] @ whiteners[0].T) / 2
-    slope = _net(whiteners[0] @ targets[0], -whiteners[1] @ targets[1])
+    precisions = [whitener @ whitener.T for whitener in whiteners]
+    quadratic = _net(precisions[1], -precisions[0]) / 2
+    slope = _net(*(precisions[0] * (two.means[0] - centre)).T, *(precisions[1] * (centre - two.means[1])).T)
     height = _net(targets[1] @ targets[1] / 2, -targets[0] @ targets[0] / 2, two.offsets[0], -two.offsets[1])
     linear = _net(slope, -2 * quadratic @ centre)
     constant = _net(height, -slope @ centre, centre @ quadratic @ centre)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from bdt._data import checks
 from bdt._data.checks import Floats
 from bdt._data.sample import Summary
-from bdt._data.table import variable_names
+from bdt._data.table import Columns, variable_names
 from bdt._errors import BdtError, counted
 
 STRUCTURES = ("spherical", "pooled", "diagonal", "full")
@@ -17,18 +17,16 @@ STRUCTURES = ("spherical", "pooled", "diagonal", "full")
 _RANK_TOLERANCE = 1e-7
 
 
-def given_roots(covariance: Any, labels: Sequence[Hashable], dimension: int) -> Floats:
+def given_roots(covariance: Any, labels: Sequence[Hashable], columns: Columns) -> Floats:
     """Factor σ², one matrix, or one matrix for each class."""
-    if _is_one_for_each_class(covariance, dimension):
+    if _is_one_for_each_class(covariance, columns.count):
         matrices = list(covariance)
         if len(matrices) != len(labels):
             raise BdtError(f"`covariance` has {len(matrices)} entries, but there are {len(labels)} classes.")
         owners = [f"The covariance of class {label!r}" for label in labels]
     else:
         matrices, owners = [covariance], ["The covariance that all classes share"]
-    roots = np.array(
-        [_root(matrix, owner, dimension) for matrix, owner in zip(matrices, owners, strict=True)]
-    )
+    roots = np.array([_root(matrix, owner, columns) for matrix, owner in zip(matrices, owners, strict=True)])
     return roots[:1] if np.all(roots == roots[0]) else roots
 
 
@@ -83,7 +81,9 @@ def _require_full_rank(root: Floats, owner: str, summary: Summary) -> None:
 
 
 def _is_one_for_each_class(covariance: ArrayLike, dimension: int) -> bool:
-    if isinstance(covariance, list | tuple) and any(np.ndim(entry) == 2 for entry in covariance):
+    if isinstance(covariance, list | tuple) and any(
+        checks.floats(entry, "covariance").ndim == 2 for entry in covariance
+    ):
         return True
     axes = checks.floats(covariance, "covariance").ndim
     if axes == 1 and dimension > 1:
@@ -93,8 +93,9 @@ def _is_one_for_each_class(covariance: ArrayLike, dimension: int) -> bool:
     return axes in (1, 3)
 
 
-def _root(covariance: ArrayLike, owner: str, dimension: int) -> Floats:
-    matrix = checks.floats(covariance, "covariance")
+def _root(covariance: ArrayLike, owner: str, columns: Columns) -> Floats:
+    dimension = columns.count
+    matrix = checks.floats(checks.square_by_label(covariance, columns.names, owner), "covariance")
     if not np.isfinite(matrix).all():
         raise BdtError(f"{owner} has a missing or infinite value.")
     if matrix.ndim == 0:

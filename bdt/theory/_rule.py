@@ -1,6 +1,6 @@
 """The Bayes decision rule for Gaussian classes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bdt._data import checks
 from bdt._data.blocks import for_each_block, serial_blas
 from bdt._data.checks import Floats, read_only
-from bdt._data.levels import Levels, Prior, checked_prior, log_prior
+from bdt._data.levels import Levels, Prior, by_class, checked_prior, log_prior
 from bdt._data.sample import read_sample
 from bdt._data.table import Columns, Table
 from bdt._errors import BdtError, listed, suggestion
@@ -33,9 +33,10 @@ class GaussianRule:
     Parameters
     ----------
     means : array of shape (K, d), or (K,) in one dimension
-        A DataFrame's index and columns name the classes and the variables.
+        A mapping's keys or a pandas index name the classes, and a DataFrame's columns the variables.
     covariance : float, or array of shape (d, d) or (K, d, d)
         σ², one matrix for all classes, or one for each. In one dimension, K variances will do.
+        Labelled parts are matched by label.
     priors : array of shape (K,) or mapping by label, optional
         Equal by default.
     labels : sequence of K labels, optional
@@ -61,13 +62,12 @@ class GaussianRule:
         priors: Prior = None,
         labels: Sequence[Hashable] | None = None,
     ) -> None:
-        names = None
-        if isinstance(means, pd.DataFrame):
-            names, labels = tuple(means.columns), means.index.tolist() if labels is None else labels
-            means = checks.floats(means, "means")
+        names = tuple(means.columns) if isinstance(means, pd.DataFrame) else None
         classes, centres = _checked_means(means, labels)
         chances = np.full(len(classes), 1 / len(classes)) if priors is None else priors
-        roots = given_roots(covariance, classes, centres.shape[1])
+        roots = given_roots(
+            by_class(covariance, classes, "covariance"), classes, Columns(centres.shape[1], names)
+        )
         self._assemble(centres, roots, checked_prior(chances, classes, "priors"), classes, names)
 
     @classmethod
@@ -236,9 +236,7 @@ class GaussianRule:
         return result
 
     def _checked_loss(self, loss: Any) -> Floats:
-        if isinstance(loss, pd.DataFrame) and set(loss.index) == set(loss.columns) == set(self.labels):
-            loss = loss.loc[list(self.labels), list(self.labels)]
-        matrix = checks.finite(loss, "loss")
+        matrix = checks.finite(checks.square_by_label(loss, self.labels, "`loss`"), "loss")
         if matrix.shape != (len(self.labels),) * 2:
             raise BdtError(f"`loss` needs a row and a column for each class: {listed(self.labels)}.")
         return matrix
@@ -276,10 +274,21 @@ def rule_from_roots(
 
 
 def _checked_means(means: Any, labels: Sequence[Hashable] | None) -> tuple[tuple[Hashable, ...], Floats]:
+    if isinstance(means, pd.DataFrame):
+        means = pd.Series(list(checks.floats(means, "means")), means.index)
+    if isinstance(means, Mapping | pd.Series):
+        own = list(means.keys())
+        # Given labels pick the means by name if they are the same ones, and otherwise rename them.
+        labels = own if labels is None else labels
+        means = (
+            [means[label] for label in labels]
+            if set(labels) == set(own)
+            else [mean for _, mean in means.items()]
+        )
     means = list(means) if np.iterable(means) else []
     if len(means) < 2:
         raise BdtError("`means` must have a row for each of at least two classes.")
-    classes = tuple(range(len(means)) if labels is None else pd.Index(labels).tolist())
+    classes = tuple(range(len(means)) if labels is None else pd.Series(labels).tolist())
     if not len(set(classes)) == len(classes) == len(means):
         raise BdtError(f"`labels` must be {len(means)} different labels, one for each row of `means`.")
     rows = [np.atleast_1d(checks.floats(mean, "means")) for mean in means]

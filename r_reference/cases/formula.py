@@ -27,6 +27,7 @@ FORMULAS = {
     "nested": "g ~ dose/x",
     "order-of-mention": "g ~ wet:x + x + wet",
     "no-intercept": "g ~ x + site + dose - 1",
+    "text-and-logicals-in-I": "g ~ I(wet):x + I(site)",
     "factor-response": "factor(cyl) ~ . - g",
 }
 

@@ -16,7 +16,7 @@ import bdt
 from bdt._atomic import replacing
 from bdt._errors import counted, suggestion
 from bdt.discriminant._design import Design
-from bdt.discriminant._expression import columns_in, without_factor_call
+from bdt.discriminant._expression import columns_in, without_wrappers
 from bdt.r._printing import as_character
 from reproduce.own_data import cells
 from reproduce.own_data.export import write_csv
@@ -32,8 +32,6 @@ def destination(out: Path | None, inputs: Sequence[Path]) -> Iterator[IO[bytes]]
     """Output is spooled, so that a bad row late in the file leaves nothing half written."""
     if out is not None:
         check_destination(out.parent, [out.name], inputs)
-        if not out.parent.is_dir():
-            raise bdt.BdtError(f"The folder {out.parent} does not exist. Make it, or choose another --out.")
         if out.exists() and not out.is_file():
             raise bdt.BdtError(f"{out} is not an ordinary file. Leave out --out to write to standard output.")
         with replacing(out) as draft, draft.open("wb") as stream:
@@ -86,7 +84,7 @@ def _input_columns(fit: Fit, model: Path) -> dict[Hashable, Sequence[Hashable] |
         return dict.fromkeys(design.names)
     needed: dict[Hashable, Sequence[Hashable] | None] = {}
     for part in design.parts:
-        inner = without_factor_call(part.expression)
+        inner = without_wrappers(part.expression)
         is_text = isinstance(inner, str) and any(isinstance(level, str | bool) for level in part.levels or ())
         for column in columns_in(inner):
             needed[column] = part.levels if is_text else needed.get(column)

@@ -96,6 +96,8 @@ def test_the_equation():
     boundary = against_standard([0, 1], [4, 1]).boundary()
     assert str(boundary) == "parabola: -0.375 x1^2 - x2 + 1.193147 = 0"
     assert boundary.equation(["a", "b"], digits=2) == "-0.38 a^2 - b + 1.2 = 0"
+    # Σ⁻¹(μ₀ - μ₁) is (-1, 0), and its rounding must not show.
+    assert GaussianRule([[0, 0], [2, 1]], [[2, 1], [1, 1]]).boundary().equation() == "-x1 + 1 = 0"
     # Σ⁻¹ of the second class is [[2, 1], [1, 1]], with determinant 1.
     tilted = GaussianRule([[0, 0], [0, 0]], [np.eye(2), [[1, -1], [-1, 2]]])
     assert tilted.boundary().equation() == "0.5 x1^2 + x1*x2 = 0"

@@ -1,7 +1,11 @@
 """Identities, forms of data and bad input. The fits' numbers are checked against MASS in `tests/parity`."""
 
+from functools import partial
+
+import dask.dataframe
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -96,6 +100,28 @@ def test_a_frame_is_matched_by_name_and_every_row_keeps_its_place(function, iris
     assert fit.predict(iris[:0]).posterior.shape == (0, 3)
     with pytest.raises(bdt.BdtError, match=r"no column 'Petal.Width'. Did you mean 'petal.width'"):
         fit.predict(iris.rename(columns={"Petal.Width": "petal.width"}))
+
+
+@pytest.mark.parametrize(
+    "table", [pa.table, partial(dask.dataframe.from_pandas, npartitions=2)], ids=["arrow", "dask"]
+)
+def test_other_tables_are_matched_by_name_too(table, iris):
+    for fit in (bdt.lda(iris.iloc[:, :4], SPECIES), bdt.lda("Species ~ .", data=table(iris))):
+        assert_digits(fit.predict(table(iris.iloc[:, 3::-1])).posterior, fit.predict(iris).posterior)
+
+
+def test_tuples_are_labels_too():
+    labels = list(zip(TWO_CLASSES.tolist(), TWO_CLASSES == "a", strict=True))
+    assert bdt.lda(TWO_X, labels).predict(TWO_X).labels.tolist() == labels
+
+
+def test_value_counts_serves_as_a_prior_though_a_class_is_empty(iris):
+    rows = iris[60:]
+    prior = rows["Species"].value_counts(normalize=True)
+    with pytest.warns(bdt.BdtWarning, match="'setosa' has no rows"):
+        fit = bdt.lda("Species ~ .", data=rows, prior=prior)
+    assert_digits(fit.prior, [4 / 9, 5 / 9])
+    assert_digits(fit.predict(rows, prior).posterior, fit.predict(rows).posterior)
 
 
 def test_the_proportion_of_trace_is_rs():

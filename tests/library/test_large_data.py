@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import bdt
 from bdt._data.moments import stacked_root
 from differential import truth
+from r_reference.cases.data import IRIS_X
 from r_reference.cases.formula import FRAME, GAPS
 from tests.helpers import assert_digits, generators, labelled_rows
 
@@ -103,6 +104,21 @@ def test_chunks_give_the_fit_in_memory(function, rng, cuts, in_order_of_class):
     x, labels = x[order], labels[order]
     chunks = zip(np.split(x, sorted(cuts)), np.split(labels, sorted(cuts)), strict=True)
     assert_same_fit(function(chunks), function(x, labels), x)
+
+
+def test_a_categoricals_order_survives_chunks(iris):
+    order = ("virginica", "setosa", "versicolor")
+    frame = iris.assign(Species=iris["Species"].cat.reorder_categories(order))
+    parts, blocks = dask.dataframe.from_pandas(frame, npartitions=3), dask.array.from_array(IRIS_X, chunks=50)
+    fits = [
+        bdt.lda("factor(Species) ~ .", data=[frame[:60], frame[60:100], frame[100:]]),
+        bdt.lda("factor(Species) ~ .", data=parts),
+        bdt.lda(blocks, parts["Species"]),
+        bdt.lda(blocks, frame["Species"]),
+    ]
+    assert {fit.levels for fit in fits} == {order}
+    with pytest.raises(bdt.BdtError, match="one dtype"):
+        bdt.lda("Species ~ .", data=[frame, iris])
 
 
 def test_a_formula_reads_a_file_in_chunks(tmp_path):

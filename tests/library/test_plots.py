@@ -100,6 +100,8 @@ def test_labels_are_never_mathematics(ax):
         (lambda ax: plots.densities(GaussianRule([0, 1], 1), ax, lims=[1, 0]), "`lims`"),
         (lambda ax: plots.surface(GaussianRule(np.eye(3), 1), ax), "three-dimensional"),
         (lambda ax: plots.scores(bdt.qda(IRIS_X, SPECIES), IRIS_X, SPECIES, ax), "result of lda"),
+        (lambda ax: plots.pairs(IRIS_X, SPECIES, "qda"), "`ax` must be"),
+        (lambda ax: plots.pairs(IRIS_X, SPECIES, ax, prior=[1]), "one value for each class"),
         (lambda ax: plots.pairs(IRIS_X[:, 0], SPECIES, ax), "from 2 to 8 variables"),
     ],
 )

@@ -115,6 +115,7 @@ def test_results_are_frozen():
         (lambda: bdt.RRandom(1).runif(1e12), "`n` is past the limit"),
         (lambda: bdt.RRandom(1).sample(3, prob=[1, 2]), "`prob` must be a vector of length 3"),
         (lambda: bdt.RRandom(1).sample(2, 1, prob=[1, -2]), "`prob` must have no negative"),
+        (lambda: bdt.RRandom(1).sample(2, 1, [0.1, 0.9]), "`replace` must be True or False"),
         (lambda: bdt.RRandom(1).sample(CLOUD), "sample range"),
         (lambda: draw(rng=np.random.default_rng(1)), "`rng` must be a bdt.RRandom"),
         (lambda: draw(mu=[0, np.nan]), "`mu` has a missing"),

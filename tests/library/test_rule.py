@@ -99,6 +99,18 @@ def test_estimated_covariances(rng):
         assert_digits(rule.priors, np.array([11, 10, 10]) / 31)
 
 
+def test_labelled_parameters_are_matched_by_label(iris):
+    by_species = iris.groupby("Species", observed=True)
+    means, covariances = by_species.mean(), {name: rows.iloc[:, :4].cov() for name, rows in by_species}
+    shuffled = {name: matrix.iloc[::-1, [1, 0, 3, 2]] for name, matrix in reversed(covariances.items())}
+    assert_digits(GaussianRule(means, shuffled).covariances, list(covariances.values()))
+    rule = GaussianRule({"a": 10, 0: 20}, pd.Series({0: 4, "a": 1}))
+    assert (rule.means.tolist(), rule.covariances.ravel().tolist()) == ([[10], [20]], [1, 4])
+    assert rule.classify([10, 20]).tolist() == ["a", 0]
+    with pytest.raises(bdt.BdtError, match="`loss` is labelled 'A', 'B'"):
+        rule.classify(1, pd.DataFrame(np.eye(2), ["A", "B"], ["A", "B"]))
+
+
 def test_a_frame_is_matched_by_name_and_keeps_its_index(iris):
     rule = GaussianRule.from_data(iris.iloc[:, :4], iris["Species"])
     rows = iris.iloc[[149, 0], ::-1]
