@@ -19,6 +19,7 @@ from reproduce.report.content import Figure, Paragraph, Report, Section, Verdict
 from reproduce.terminal import Progress
 from reproduce.theory_article.sections import TheoryArticle
 
+RESULTS = "results.json"
 _RESULTS_VERSION = 1
 
 
@@ -52,7 +53,7 @@ def reproduce_articles(seed: int, live: bool, progress: Progress) -> tuple[Repor
         "theory_article": second.results(),
         "checks": [asdict(check) for check in proof.checks],
     }
-    contents = {"results.json": json.dumps(results, indent=1, default=lambda array: array.tolist()).encode()}
+    contents = {RESULTS: json.dumps(results, indent=1, default=lambda array: array.tolist()).encode()}
     for block in (block for section in sections for block in section.blocks if isinstance(block, Figure)):
         contents[f"figures/{block.name}.png"] = block.png
     files: dict[str, Callable[[Path], object]] = {

@@ -48,10 +48,10 @@ def reproduce(
 ) -> None:
     """Redo both articles, check them against R, and write a report."""
     with progress() as step:
-        from reproduce.articles import reproduce_articles
-        from reproduce.report.render import PAGE, check_destination, write_report
+        from reproduce.articles import RESULTS, reproduce_articles
+        from reproduce.report.render import check_folder, write_report
 
-        check_destination(out, [PAGE])
+        check_folder(out, [RESULTS])
         report, proof = reproduce_articles(seed, live, step)
         page = write_report(report, out)
     for line in [*proof.summary(), f"Report: {page}"]:
@@ -102,9 +102,9 @@ def analyze(
         from reproduce.own_data.analysis import FILES, analyze_file
         from reproduce.own_data.choices import Request
         from reproduce.own_data.source import open_source
-        from reproduce.report.render import PAGE, check_destination, write_report
+        from reproduce.report.render import check_folder, write_report
 
-        check_destination(out, [*FILES, PAGE], inputs=[file])
+        check_folder(out, FILES, inputs=[file])
         request = Request(class_column, features or [], formula, prior or [], method.value)
         with open_source(file, request.names, sheet, decimal) as source:
             report = analyze_file(source, request, live, step)

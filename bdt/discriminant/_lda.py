@@ -219,7 +219,8 @@ def checked_whitener(summary: Summary, method: str, tol: float) -> Floats:
     if (flat := np.flatnonzero((spreads < tol) | (spreads == 0))).size:
         raise BdtError(
             f"Variable {variable_names(summary.predictors.names, flat)} is constant within classes: its "
-            f"standard deviation there is below tol = {tol:g}. Drop it or, if its units are tiny, rescale it."
+            f"standard deviation there is below tol = {tol:g}. If it restates the classes, drop it; if "
+            "its units are tiny, rescale it."
         )
     whitener = pseudo_whitener(summary.pooled_root, summary.counts, method, tol)
     if whitener.shape[1] == 0:

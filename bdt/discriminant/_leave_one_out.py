@@ -64,7 +64,7 @@ def lda_cv(
     if counts.sum() < len(counts) + 2:
         raise BdtError("Leave-one-out needs at least two more rows than there are classes. Check the labels.")
     if alone := [label for label, count in zip(summary.labels, counts, strict=True) if count == 1]:
-        warn(f"Class {listed(alone)} has a single row, which gets no leave-one-out prediction.")
+        warn(f"A class with a single row gets no leave-one-out prediction: {listed(alone)}.")
     centres = (summary.means - summary.means.mean(axis=0)) @ whitener
     separations = np.array([np.square(centres - centre).sum(axis=1) for centre in centres])
     inflations = np.where(counts > 1, counts / np.maximum(counts - 1, 1), np.nan)

@@ -20,7 +20,7 @@ from bdt.discriminant._lda import LdaFit, lda
 from bdt.discriminant._qda import QdaFit, qda
 from bdt.discriminant._training import fitted_prior
 from bdt.plots._rules import shade_regions
-from bdt.plots._style import INK, axes_or_new, class_legend, colour, marker, name_axes
+from bdt.plots._style import INK, axes_or_new, class_legend, colour, marker, name_axes, room_for_a_legend
 
 _MOST_POINTS = 2_000
 _MOST_VARIABLES = 8
@@ -107,7 +107,7 @@ def pairs(
     panels = list(combinations(range(sample.table.width), 2))
     across = min(len(panels), 3 if len(panels) <= 6 else 4)
     down = -(-len(panels) // across)
-    frame: Axes = axes_or_new(ax, size=(3 * across + 2.2, 3 * down))
+    frame: Axes = axes_or_new(ax, room_for_a_legend(3 * across + 2.2, 3 * down, len(summary.labels)))
     frame.set_axis_off()
     place = frame.get_subplotspec()
     if place is None:

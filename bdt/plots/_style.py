@@ -65,6 +65,11 @@ def class_legend(ax: Axes, labels: Sequence[Hashable], *extra: Line2D, **options
         entry.set_parse_math(False)
 
 
+def room_for_a_legend(width: float, height: float, classes: int) -> tuple[float, float]:
+    """A figure's size, made taller if its legend would squeeze the axes."""
+    return width, max(height, 1.2 + 0.2 * min(classes, _MOST_IN_A_LEGEND))
+
+
 def plot_limits(rule: GaussianRule, lims: ArrayLike | None, dimension: int, function: str) -> Floats:
     """A row of (low, high) for each axis: those given, or 3.5 standard deviations around every mean."""
     if not isinstance(rule, GaussianRule):

@@ -44,12 +44,22 @@ def analyze_file(source: Source, request: Request, live: bool, progress: Progres
     prior = request.priors(labels)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", bdt.BdtWarning)
-        models, refusals = fit_models(chosen.formula, frame, prior, request.method, progress)
+        try:
+            models, refusals = fit_models(chosen.formula, frame, prior, request.method, progress)
+        except bdt.BdtError as error:
+            # Lost rows are often the real cause, as when a workbook's class cells are merged.
+            dropped = (remark for remark in dataset.remarks if remark.startswith("Dropped"))
+            raise bdt.BdtError(" ".join([*dropped, str(error)])) from None
     dataset.remarks += dict.fromkeys(str(each.message) for each in caught if each.category is bdt.BdtWarning)
     main = models[request.method]
     script = r_script.r_script(main.fit, chosen.formula, frame, main.left_out.posterior, prior is not None)
     progress("Checking against R")
     checks = r_script.run_in(r, script, frame) if r else []
+
+    if checks and all(check.passed and check.name != "leave-one-out" for check in checks):
+        dataset.remarks.insert(
+            0, "R's leave-one-out formula fails on these data, so that part was not compared."
+        )
 
     progress("Drawing")
     body = [

@@ -26,7 +26,9 @@ _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     rf"(\d{{1,4}}[-/.](\d{{1,2}}|{_MONTH})[-/.]\d{{1,4}}"
     rf"|\d{{1,2}} {_MONTH},? \d+|{_MONTH} \d{{1,2}},? \d+)([ T].*)?"
+    r"|\d{1,2}:\d\d(:[\d.]+)?( ?[ap]m)?"
 )
+_LOGICALS = {"T": "true", "F": "false", "t": "true", "f": "false"}
 _CELLS_TO_INSPECT = 2_000
 
 
@@ -113,16 +115,16 @@ def loosely(label: str) -> str:
     return "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
-def matching_label(label: str, known: list[str]) -> int | None:
-    """A label's position among known ones: as spelt, or else loosely or as the same number."""
+def matching_label(label: str, known: list[str]) -> int:
+    """A label's position among known ones: as spelt, or else loosely or as the same number; or -1."""
 
     def folded(text: str) -> str | float:
-        return float(text) if re.fullmatch(r"[-+]?\d+\.?\d*", text) else loosely(text)
+        return float(text) if re.fullmatch(r"[-+]?\d+\.?\d*", text) else _LOGICALS.get(text, loosely(text))
 
     if label in known:
         return known.index(label)
     alike = [at for at, each in enumerate(known) if folded(each) == folded(label)]
-    return alike[0] if len(alike) == 1 else None
+    return alike[0] if len(alike) == 1 else -1
 
 
 def for_a_spreadsheet(text: str) -> str:
@@ -151,7 +153,7 @@ def _why_not_a_number(cell: str, mark: str) -> str:
         return f"{cell!r} is not a plain, finite number. Remove any unit, symbol or separator for thousands."
     return (
         f"{cell!r} is not a number, as the rest of the column is. Correct it, or leave it empty if it is "
-        "missing. (For categories, write factor() around the column in --formula.)"
+        "missing. Or leave the column out with --features, or use factor() on it in --formula."
     )
 
 

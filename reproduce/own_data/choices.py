@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bdt import BdtError
 from bdt._data.levels import Prior
+from bdt._errors import listed
 from bdt.discriminant._expression import (
     columns_in,
     deparse,
@@ -46,8 +47,8 @@ class Request:
         """Every name that the header may be expected to have."""
         words = tokens(self.formula or "")
         in_formula = [str(parse([word])) for word in words if is_name(word) and word != "."]
-        listed = [name for entry in self.features for name in (entry, *entry.split(","))]
-        return [*filter(None, [self.class_column]), *in_formula, *listed]
+        features = [name for entry in self.features for name in (entry, *entry.split(","))]
+        return [*filter(None, [self.class_column]), *in_formula, *features]
 
     def priors(self, labels: Sequence[str]) -> Prior:
         """Read `a=0.3,b=0.7` or `0.3,0.7`. The option can be repeated, for labels that hold commas."""
@@ -65,6 +66,11 @@ class Request:
         named = [label.strip() for label, equals, _ in pieces if equals]
         if named and len(set(named)) != len(values):
             raise BdtError("--prior must name each class once, or name none of them.")
+        if values and not named and sorted(labels) == list(labels) != sorted(labels, key=str.casefold):
+            raise BdtError(
+                f"R's order of the classes {listed(labels)} depends on its locale. Name them in --prior, "
+                f"as in {labels[0]}=0.3."
+            )
         return dict(zip(named, values, strict=True)) if named else values or None
 
 

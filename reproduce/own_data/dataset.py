@@ -21,7 +21,8 @@ from reproduce.own_data.source import Source
 from reproduce.terminal import Progress
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|no|nr|row|rownames|index|obs)\.?$|^id[\W_]|^unnamed: 0$|^#$)|[a-z](Id|ID)$"
+    r"(?i:(^|[\W_])(id|no|nr|row|rownames|index|obs|subject|patient|sample)\.?$"
+    r"|^id[\W_]|^unnamed: 0$|^#$)|[a-z](Id|ID)$"
 )
 _ROWS_TO_JUDGE_BY = 8
 
@@ -89,7 +90,10 @@ def _read_column(
         flaw, role = _flaw_in_numbers(name, values), "number"
     else:
         values = cells.read_labels(text)
-        flaw, role = _flaw_in_labels(text, values), f"factor with {counted(len(values.categories), 'level')}"
+        flaw, role = (
+            _flaw_in_labels(name, text, values),
+            f"factor with {counted(len(values.categories), 'level')}",
+        )
     if flaw and plan.automatic:
         dataset.roles[name] = f"left out: it {flaw}"
         dataset.remarks.append(f"Column {name!r} {flaw}, so it is left out.")
@@ -99,9 +103,12 @@ def _read_column(
             f"Column {name!r} has {len(values.categories):,} different values, past the limit of "
             f"{MOST_LEVELS} levels for a factor. Leave it out with --features or --formula."
         )
-    if flaw or (isinstance(values, np.ndarray) and _counts_the_rows(values)):
+    if flaw:
+        dataset.remarks.append(f"Column {name!r} {flaw}, but is used, as a {role}.")
+    elif isinstance(values, np.ndarray) and _rises_by_whole_steps(values):
         dataset.remarks.append(
-            f"Column {name!r} {flaw or 'looks like an identifier'}, but is used as a predictor."
+            f"Column {name!r} rises on every row, as an identifier would. If it is one, leave it out with "
+            "--features."
         )
     dataset.roles[name] = role
     return values
@@ -111,28 +118,27 @@ def _flaw_in_numbers(name: str, values: Floats) -> str | None:
     present = values[~np.isnan(values)]
     if present.min() == present.max():
         return "is constant"
-    if (
-        _IDENTIFIER_NAME.search(name)
-        and not (present % 1).any()
-        and len(np.unique(present)) >= 0.9 * len(present)
-    ):
+    counts_the_rows = _rises_by_whole_steps(values) and np.ptp(values) == len(values) - 1
+    named_so = _IDENTIFIER_NAME.search(name) and not (present % 1).any()
+    if counts_the_rows or (named_so and len(np.unique(present)) >= 0.9 * len(present)):
         return "looks like an identifier"
     return None
 
 
-def _flaw_in_labels(text: cells.Text, values: pd.Categorical) -> str | None:
+def _flaw_in_labels(name: str, text: cells.Text, values: pd.Categorical) -> str | None:
     distinct, present = len(values.categories), len(text) - text.null_count
-    if distinct < 2:
-        return "is constant" if distinct else "is empty"
-    if cells.looks_like_dates(text):
-        return "holds dates"
     if present < len(text) / 2:
-        return "is text that most rows lack"
-    return "looks like an identifier" if distinct >= 0.9 * present else None
+        return "is text that most rows lack" if present else "is empty"
+    if distinct < 2:
+        return "is constant"
+    if cells.looks_like_dates(text):
+        return "holds dates or times"
+    share_of_an_identifier = 0.25 if _IDENTIFIER_NAME.search(name) else 0.9
+    return "looks like an identifier" if distinct >= share_of_an_identifier * present else None
 
 
-def _counts_the_rows(values: Floats) -> bool:
-    return len(values) >= _ROWS_TO_JUDGE_BY and bool(np.all(np.diff(values) == 1))
+def _rises_by_whole_steps(values: Floats) -> bool:
+    return len(values) >= _ROWS_TO_JUDGE_BY and bool(np.all(np.diff(values) > 0)) and not (values % 1).any()
 
 
 def _complete_rows(frame: pd.DataFrame, plan: Plan, dataset: Dataset) -> pd.DataFrame:
@@ -152,7 +158,7 @@ def _complete_rows(frame: pd.DataFrame, plan: Plan, dataset: Dataset) -> pd.Data
             f"No row is complete: most gaps are in {listed(worst, most=3)}. Choose columns with --features."
         )
     dataset.remarks.append(
-        f"Dropped {counted(int((~complete).sum()), 'row')} with no value for {listed(worst)}."
+        f"Dropped {counted(int((~complete).sum()), 'row')} with an empty cell or NA for {listed(worst)}."
     )
     kept = frame[complete]
     for name in kept.select_dtypes("category"):

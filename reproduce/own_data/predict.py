@@ -32,6 +32,8 @@ def destination(out: Path | None, inputs: Sequence[Path]) -> Iterator[IO[bytes]]
     """Output is spooled, so that a bad row late in the file leaves nothing half written."""
     if out is not None:
         check_destination(out.parent, [out.name], inputs)
+        if out.suffix.lower() in (".xlsx", ".xls"):
+            raise bdt.BdtError("Predictions are written as CSV. Give --out a name that ends in .csv.")
         if out.exists() and not out.is_file():
             raise bdt.BdtError(f"{out} is not an ordinary file. Leave out --out to write to standard output.")
         with replacing(out) as draft, draft.open("wb") as stream:
@@ -58,12 +60,16 @@ def predict_file(
     fit = bdt.load_model(model)
     needed = _input_columns(fit, model)
     incomplete = 0
-    with open_source(path, list(map(str, needed)), sheet, decimal) as source:
-        positions = {name: source.position(str(name), ", which the model needs") for name in needed}
+    names = list(map(str, needed))
+    with open_source(path, names, sheet, decimal) as source:
+        positions = {name: source.position(str(name), ", which the model needs", names) for name in needed}
         write_csv(_output(fit, pd.DataFrame({name: [] for name in needed}, dtype=float)), stream)
         for batch in source.batches():
             progress(f"Predicting row {batch.numbers[-1]:,}")
-            columns = {name: _read(source, batch, positions[name], levels) for name, levels in needed.items()}
+            gaps = np.any([np.asarray(batch.columns[at].is_null()) for at in positions.values()], axis=0)
+            columns = {
+                name: _read(source, batch, positions[name], levels, gaps) for name, levels in needed.items()
+            }
             output = _output(fit, pd.DataFrame(columns, copy=False))
             incomplete += int(output["class"].isna().sum())
             write_csv(output, stream, header=False)
@@ -91,20 +97,25 @@ def _input_columns(fit: Fit, model: Path) -> dict[Hashable, Sequence[Hashable] |
     return needed
 
 
-def _read(source: Source, batch: cells.Batch, position: int, levels: Sequence[Hashable] | None) -> Any:
+def _read(
+    source: Source, batch: cells.Batch, position: int, levels: Sequence[Hashable] | None, gaps: Any
+) -> Any:
+    """A row with a gap gets no class anyway, so it may hold a level that the fit never saw."""
     text, name = batch.columns[position], source.names[position]
     if levels is None:
         return cells.read_numbers(text, batch.numbers, name, source.decimal)
     spellings = [as_character(level) for level in levels]
     found = cells.read_labels(text)
-    codes = [cells.matching_label(label, spellings) for label in found.categories]
-    if None in codes:
-        at = int(np.isin(found.codes, [code for code, match in enumerate(codes) if match is None]).argmax())
+    codes = np.array([*(cells.matching_label(label, spellings) for label in found.categories), -1])[
+        found.codes
+    ]
+    if (unseen := np.flatnonzero((codes < 0) & ~gaps)).size:
+        at = unseen[0]
         raise bdt.BdtError(
             f"Row {batch.numbers[at]}, column {name!r}: the model never saw the level {found[at]!r}. "
             f"{suggestion(found[at], spellings)}"
         )
-    return pd.Categorical.from_codes(np.array([*codes, -1])[found.codes], pd.Index(levels, dtype=object))
+    return pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object))
 
 
 def _output(fit: Fit, frame: pd.DataFrame) -> dict[str, Any]:

@@ -50,9 +50,6 @@ def r_script(
     environment.filters["r"] = _r_literal
     return environment.get_template("analysis.R.jinja").render(
         method="lda" if is_lda else "qda",
-        column_classes=[
-            "character" if position + 1 in levels else "numeric" for position in range(frame.shape[1])
-        ],
         factors=[
             (position, [*map(for_a_spreadsheet, labels)], labels) for position, labels in levels.items()
         ],

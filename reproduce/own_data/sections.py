@@ -11,6 +11,7 @@ from bdt import plots as draw
 from bdt._data.levels import Prior
 from bdt._data.sample import Sample
 from bdt._errors import counted, listed
+from bdt.plots._style import room_for_a_legend
 from r_reference.verify import Check
 from reproduce.own_data import r_script
 from reproduce.own_data.dataset import Dataset
@@ -166,7 +167,7 @@ def plots(
     blocks: list[Block] = []
     classes = frame.iloc[:, 0]
     if "lda" in models and isinstance(fit := models["lda"].fit, bdt.LdaFit):
-        figure = new_figure(7.5, 4.4)
+        figure = new_figure(*room_for_a_legend(7.5, 4.4, len(fit.levels)))
         draw.scores(fit, frame, classes, figure.add_subplot())
         blocks.append(
             Figure(
@@ -182,7 +183,8 @@ def plots(
             Paragraph("There is no grid of pairs, because there are fewer than two numeric features.")
         )
         return Section("Plots", blocks)
-    figure = new_figure(*{2: (6, 4.2), 3: (10, 3.2)}.get(len(telling.columns), (10, 6)))
+    size = {2: (6, 4.2), 3: (10, 3.2)}.get(len(telling.columns), (10, 6))
+    figure = new_figure(*room_for_a_legend(*size, len(main.fit.levels)))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", bdt.BdtWarning)  # the whole fit has reported these
         draw.pairs(telling, classes, figure.add_subplot(), method=main.name, prior=prior)

@@ -3,7 +3,7 @@
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,7 @@ class Source:
         self, path: Path, form: str, rows: Iterator[Row], wanted: Sequence[str], decimal: str | None
     ) -> None:
         self.path, self.form, self.blank_rows = path, form, 0
-        top = list(islice((row for row in rows if row[1]), ROWS_TO_INSPECT))
+        top = list(islice(dropwhile(lambda row: not row[1], rows), ROWS_TO_INSPECT))
         if not any(used_width(cells) for _, cells in top):
             raise BdtError(f"{path} is empty.")
         at, _ = find_header([cells for _, cells in top], wanted)
@@ -45,7 +45,7 @@ class Source:
         later = map(self._cleaned, iter(self._next_block, None))
         return (batch for batch in chain([self._first], later) if len(batch.numbers))
 
-    def position(self, name: str, purpose: str = "") -> int:
+    def position(self, name: str, purpose: str = "", spoken_for: Sequence[str] = ()) -> int:
         """Find a column by its name, in any letter case if that leaves no doubt."""
         name = tidy_name(name)
         exact = [at for at, known in enumerate(self.names) if name and known == name]
@@ -53,9 +53,9 @@ class Source:
             at for at, known in enumerate(self.names) if name and known.casefold() == name.casefold()
         ]
         if not found:
-            raise BdtError(
-                f"{self.path} has no column {name!r}{purpose}. {suggestion(name, filter(None, self.names))}"
-            )
+            others = [known for known in self.names if known and known not in spoken_for]
+            hint = suggestion(name, others) if others else "Add it."
+            raise BdtError(f"{self.path} has no column {name!r}{purpose}. {hint}")
         if len(found) > 1:
             raise BdtError(f"{self.path} has {len(found)} columns named {name!r}. Rename all but one.")
         return found[0]
@@ -69,7 +69,8 @@ class Source:
         return self._transposed(rows) if rows else None
 
     def _transposed(self, rows: list[Row]) -> Batch:
-        width, rows = len(self.names), [row for row in rows if row[1]]
+        width = len(self.names)
+        rows = [row for row in rows if row[1] or width == 1]
         flat = list(
             chain.from_iterable(
                 cells if len(cells) == width else self._fitted(at, cells) for at, cells in rows
@@ -89,7 +90,7 @@ class Source:
 
     def _cleaned(self, raw: Batch) -> Batch:
         columns = [pc.utf8_trim_whitespace(column) for column in raw.columns]
-        # With one column, an empty cell in quotes is a missing value, not a blank row.
+        # With one column, an empty line is a missing value, not a blank row.
         kept = np.any([pc.binary_length(column).to_numpy() for column in columns], axis=0) | (
             len(columns) == 1
         )

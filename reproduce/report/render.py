@@ -1,7 +1,7 @@
 """Write a report and its companion files."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,6 +39,16 @@ def check_destination(folder: Path, names: Iterable[str], inputs: Iterable[Path]
             raise BdtError(f"{blocking[0]} is a file, not a folder. Choose another --out.")
         if target.exists() and any(target.samefile(path) for path in inputs):
             raise BdtError(f"Writing {target} would overwrite an input. Choose another --out.")
+
+
+def check_folder(folder: Path, names: Sequence[str], inputs: Iterable[Path] = ()) -> None:
+    """Replace only an earlier run's files. The first of `names` is the JSON file that shows one."""
+    check_destination(folder, [*names, PAGE], inputs)
+    marker, taken = folder / names[0], [name for name in (*names, PAGE) if (folder / name).exists()]
+    if taken and not (marker.exists() and b'"format": "bdt-' in marker.read_bytes()):
+        raise BdtError(
+            f"{folder / taken[0]} is there already, and is not from this command. Choose another --out."
+        )
 
 
 def write_report(report: Report, folder: Path) -> Path:

@@ -50,7 +50,7 @@ def test_two_classes_get_an_equation_and_a_failed_qda_a_reason(analyze):
 def test_a_formula_with_priors_and_dropped_rows(analyze):
     formula = "g ~ x + log(wing.length) + factor(cyl)"
     outcome = analyze(GAPS, "--formula", formula, "--method", "QDA", "--prior", "c=1/2, a=0.2,b=0.3")
-    assert outcome.err == "bdt: Dropped 4 rows with no value for 'x'.\n"
+    assert outcome.err == "bdt: Dropped 4 rows with an empty cell or NA for 'x'.\n"
     assert "x 4 12, 32, 52, 72" in page_text(OUT / "report.html")
     expected = bdt.qda(formula, data=GAPS.dropna(subset="x"), prior=[0.2, 0.3, 0.5])
     assert_digits(bdt.load_model(OUT / "model.json").ldet, expected.ldet)
@@ -112,12 +112,30 @@ def test_the_input_is_never_overwritten(run):
     assert Path("data.csv").read_text() == TWO.to_csv()
 
 
+def test_the_users_own_script_is_never_overwritten(analyze):
+    Path("analysis.R").write_text("mine")
+    assert "analysis.R is there already" in analyze(TWO, "--class", "g", "--out", ".").refusal()
+    assert Path("analysis.R").read_text() == "mine"
+
+
+def test_a_prior_must_name_classes_whose_order_depends_on_the_locale(analyze):
+    frame = TWO.replace({"a": "case", "b": "Control"})
+    assert "Name them in --prior" in analyze(frame, "--class", "g", "--prior", "0.1,0.9").refusal()
+
+
+def test_a_failed_fit_mentions_the_rows_that_were_dropped(analyze):
+    merged_cells = TWO.assign(g=TWO["g"].mask(TWO["g"].duplicated()))
+    assert (
+        "Dropped 8 rows with an empty cell or NA for 'g'" in analyze(merged_cells, "--class", "g").refusal()
+    )
+
+
 def test_a_full_disk_leaves_the_earlier_outputs(analyze, monkeypatch):
     def fail(report):
         raise OSError(28, "No space left on device")
 
-    OUT.mkdir()
-    (OUT / "model.json").write_text("earlier")
+    analyze(TWO[1:], "--class", "g")
+    earlier = {path: path.read_bytes() for path in OUT.iterdir()}
     monkeypatch.setattr("reproduce.report.render.render", fail)
     assert "No space left" in analyze(TWO, "--class", "g").refusal()
-    assert [path.read_text() for path in OUT.iterdir()] == ["earlier"]
+    assert {path: path.read_bytes() for path in OUT.iterdir()} == earlier

@@ -137,7 +137,21 @@ def test_labels_that_nearly_match_are_pointed_out(read, slip):
 def test_an_identifier_is_left_out_unless_it_is_asked_for(read, values):
     content = FRAME.assign(sample_id=values).to_csv(index=False)
     assert read(content).remarks == ["Column 'sample_id' looks like an identifier, so it is left out."]
-    assert "but is used as a predictor" in read(content, features=["sample_id"]).remarks[0]
+    assert "but is used, as a" in read(content, features=["sample_id"]).remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "remark"),
+    [
+        ("X", range(1, 13), "looks like an identifier, so it is left out"),
+        ("Bird ID", list("abcdef") * 2, "looks like an identifier, so it is left out"),
+        ("X", [row**2 for row in range(12)], "rises on every row"),
+        ("X", ["9:30", "14:05"] * 6, "holds dates or times"),
+        ("X", ["checked"] + [None] * 11, "is text that most rows lack"),
+    ],
+)
+def test_a_column_that_does_not_suit_is_pointed_out(read, name, values, remark):
+    assert remark in read(FRAME.assign(**{name: values}).to_csv(index=False)).remarks[0]
 
 
 def test_numbers_as_labels_sort_by_value(read):

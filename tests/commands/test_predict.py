@@ -44,6 +44,19 @@ def test_a_row_of_nas_keeps_its_place_and_a_row_of_nothing_is_counted(predict, i
     assert (len(table(nothing)), nothing.err) == (2, "bdt: Skipped 1 row of empty cells.\n")
 
 
+def test_an_empty_line_is_a_missing_value_if_there_is_one_column(run):
+    bdt.save_model(bdt.lda("g ~ x", data=FRAME), "model.json")
+    Path("new.csv").write_text("x\n1.4\n\n5\n")
+    assert table(run("predict", "model.json", "new.csv"))["class"].isna().tolist() == [False, True, False]
+
+
+def test_levels_as_r_abbreviates_them_and_a_new_one_in_an_incomplete_row(predict):
+    rows = GAPS.assign(
+        wet=GAPS["wet"].map({True: "T", False: "F"}), site=GAPS["site"].mask(GAPS["x"].isna(), "new")
+    )
+    assert predict(rows).out == predict(GAPS).out != ""
+
+
 def test_a_long_file_is_streamed(predict, monkeypatch):
     monkeypatch.setattr("reproduce.own_data.source._CELLS_IN_A_BATCH", 1)
     rows = pd.concat([FRAME] * 12, ignore_index=True)
@@ -71,6 +84,7 @@ def test_a_label_cannot_become_a_spreadsheets_formula(predict):
     [
         (FRAME.drop(columns="site"), [], "no column 'site', which the model needs"),
         (FRAME.assign(site="nort"), [], "never saw the level 'nort'. Did you mean 'north'?"),
+        (FRAME, ["--out", "out.xlsx"], "written as CSV"),
         (FRAME, ["--out", "new.csv"], "would overwrite an input"),
         (FRAME, ["--out", "model.json"], "would overwrite an input"),
         (FRAME, ["--out", "nowhere/out.csv"], "does not exist"),

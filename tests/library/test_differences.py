@@ -54,7 +54,7 @@ def test_ash2_with_fewer_bins_than_m():
 
 
 def test_the_only_row_of_a_class_is_pointed_out():
-    with pytest.warns(bdt.BdtWarning, match="'c' has a single row"):
+    with pytest.warns(bdt.BdtWarning, match="single row .*: 'c'"):
         assert bdt.lda_cv(TWO_X, [*TWO_CLASSES[:9], "c"]).labels[-1] is None
 
 

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from r_reference.bridge import live_r
@@ -64,6 +65,13 @@ def test_the_script_repeats_the_fit_in_r(run, frame, options):
     assert (outcome.status, "R agrees to" in outcome.out) == (0, True)
     assert "digits agree with live R" in page_text("a folder/report.html")
     assert "R and bdt agree to 1" in rscript("a folder/analysis.R")
+
+
+def test_it_is_said_when_r_has_no_leave_one_out_to_compare(run):
+    wide = pd.DataFrame(np.random.default_rng(1).normal(size=(10, 15))).add_prefix("x")
+    wide.assign(g=["a", "b"] * 5).to_csv("input.csv", index=False)
+    assert "that part was not compared" in run("analyze", "input.csv", "--class", "g", "--live").err
+    assert "compared on 0 of 10 rows" in rscript("bdt-analysis/analysis.R")
 
 
 def test_the_script_notices_other_data(run, iris):
