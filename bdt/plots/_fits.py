@@ -142,7 +142,7 @@ def _draw_pair(panel: Axes, pair: pd.DataFrame, sample: Sample, fit: Callable[..
         panel.set_title(textwrap.fill(str(error), 48, max_lines=3), fontsize="x-small", parse_math=False)
         return
     wrong = fitted.predict(pair).labels.cat.codes.to_numpy() != codes
-    panel.plot(*points[drawn[wrong[drawn]]].T, markersize=7 if len(drawn) < 500 else 3.5, **_RING)
+    panel.plot(*points[drawn[wrong[drawn]]].T, markersize=1.8 * _marker_size(len(drawn)), **_RING)
     shade_regions(panel, fitted.rule, np.array([panel.get_xlim(), panel.get_ylim()]))
     panel.set_title(f"apparent error {wrong.mean():.3f}", fontsize="medium")
 
@@ -160,8 +160,12 @@ def _thinned(codes: Codes) -> Integers:
     )
 
 
+def _marker_size(points: int) -> float:
+    return float(np.interp(points, [150, _MOST_POINTS], [4, 2.2]))
+
+
 def _scatter(axes: Axes, points: Floats, codes: Codes, rows: Integers) -> None:
-    size = 3.5 if len(rows) < 500 else 1.8
+    size = _marker_size(len(rows))
     for k in np.unique(codes[rows]):
         own = points[rows[codes[rows] == k]]
         axes.plot(*own.T, color=colour(k), marker=marker(k), markersize=size, markeredgewidth=0, linestyle="")
