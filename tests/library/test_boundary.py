@@ -81,7 +81,9 @@ def test_points_on_a_linear_boundary_have_equal_posteriors(rng, dimension):
 
 @given(generators)
 def test_roots_have_equal_posteriors(rng):
-    rule = GaussianRule(rng.normal(size=2), rng.uniform(0.3, 3, 2))
+    # Near-equal variances put one root so far out that the log odds there cancel; the next test has those.
+    variances = rng.uniform(0.3, 3) * rng.permutation([1, rng.uniform(1.1, 10)])
+    rule = GaussianRule(rng.normal(size=2), variances)
     assert_digits(rule.posterior(rule.boundary().roots()), np.full((2, 2), 0.5), 9)
 
 
