@@ -81,10 +81,17 @@ def test_points_on_a_linear_boundary_have_equal_posteriors(rng, dimension):
 
 @given(generators)
 def test_roots_have_equal_posteriors(rng):
-    # Near-equal variances put one root so far out that the log odds there cancel; the next test has those.
+    # Near-equal variances put one root so far out that the log odds there cancel; the next two have those.
     variances = rng.uniform(0.3, 3) * rng.permutation([1, rng.uniform(1.1, 10)])
     rule = GaussianRule(rng.normal(size=2), variances)
     assert_digits(rule.posterior(rule.boundary().roots()), np.full((2, 2), 0.5), 9)
+
+
+@pytest.mark.parametrize("variance", [1.001, 1.01, 1.05])
+def test_the_far_root_when_the_variances_nearly_agree(variance):
+    # N(0, 1) and N(1, v) cross where (v - 1) x² + 2x - 1 - v ln v = 0.
+    far = (-1 - np.sqrt(1 + (variance - 1) * (1 + variance * np.log(variance)))) / (variance - 1)
+    assert_digits(GaussianRule([0, 1], [1, variance]).boundary().roots()[0], far)
 
 
 def test_a_root_keeps_its_digits_when_the_variances_nearly_agree():
