@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import bdt
-from tests.helpers import PAGES, code_blocks
+from tests.helpers import PAGES, ROOT, code_blocks
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -45,7 +45,7 @@ def test_links_and_make_targets_exist(page):
         assert target.exists()
         if anchor:
             assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
-    makefile = (PAGES[0].parent / "Makefile").read_text()
+    makefile = (ROOT / "Makefile").read_text()
     assert [
         name for name in re.findall(r"(?m)(?:`|^)make ([a-z-]+)", text) if f"\n{name}:" not in makefile
     ] == []

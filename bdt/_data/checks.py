@@ -17,9 +17,13 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 _SYMMETRY_TOLERANCE = 1e-8
 
 
+def is_dask(value: object) -> bool:
+    return hasattr(value, "__dask_graph__")
+
+
 def as_pandas(value: Any) -> Any:
     """Arrow, Polars and Dask tables have column names too, which a conversion to an array would lose."""
-    if hasattr(value, "__dask_graph__"):
+    if is_dask(value):
         return value.compute()
     return value.to_pandas() if hasattr(value, "to_pandas") else value
 

@@ -7,16 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from bdt._data.checks import is_dask
 from bdt._data.levels import one_column
 from bdt._errors import BdtError
 
 Result = TypeVar("Result")
 
 _FAN_IN = 8
-
-
-def is_dask(value: object) -> bool:
-    return hasattr(value, "__dask_graph__")
 
 
 def reduce_partitions(
@@ -45,19 +42,20 @@ def reduce_partitions(
 
 def _label_partitions(grouping: Any, rows: Any) -> list[Any]:
     """Where an array's row counts are known, labels are cut to match; otherwise they must be split alike."""
-    sizes = rows.chunks[0] if hasattr(rows, "chunks") else (np.nan,)
-    if is_dask(grouping) and (
-        np.isnan(sum(sizes)) or not hasattr(grouping, "chunks") or np.isnan(grouping.shape[0])
-    ):
+    if is_dask(grouping) and not (_knows_its_length(rows) and _knows_its_length(grouping)):
         return _partitions(grouping)
-    if np.isnan(sum(sizes)):
+    if not _knows_its_length(rows):
         raise BdtError(
             "With a Dask data frame, `grouping` must be a Dask series that is split in the same way."
         )
     column = grouping if is_dask(grouping) else one_column(grouping, "grouping")
-    if len(column) != sum(sizes):
-        raise BdtError(f"`grouping` must have one label for each of the {sum(sizes):,} rows of `x`.")
-    return [column[start:end] for start, end in pairwise(np.cumsum([0, *sizes]))]
+    if len(column) != len(rows):
+        raise BdtError(f"`grouping` must have one label for each of the {len(rows):,} rows of `x`.")
+    return [column[start:end] for start, end in pairwise(np.cumsum([0, *rows.chunks[0]]))]
+
+
+def _knows_its_length(collection: Any) -> bool:
+    return hasattr(collection, "chunks") and not np.isnan(collection.shape[0])
 
 
 def _partitions(collection: Any) -> list[Any]:

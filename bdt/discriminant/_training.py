@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from bdt._data.checks import Floats
+from bdt._data.checks import Floats, is_dask
 from bdt._data.levels import Prior, checked_prior
 from bdt._data.sample import Sample, Summary, read_sample
 from bdt._errors import BdtError, counted, listed, warn
-from bdt.discriminant._dask import is_dask, reduce_partitions
+from bdt.discriminant._dask import reduce_partitions
 from bdt.discriminant._design import read_formula_sample
 
 ESTIMATORS = ("moment", "mle")

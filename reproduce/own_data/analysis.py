@@ -48,8 +48,7 @@ def analyze_file(source: Source, request: Request, live: bool, progress: Progres
             models, refusals = fit_models(chosen.formula, frame, prior, request.method, progress)
         except bdt.BdtError as error:
             # Lost rows are often the real cause, as when a workbook's class cells are merged.
-            dropped = (remark for remark in dataset.remarks if remark.startswith("Dropped"))
-            raise bdt.BdtError(" ".join([*dropped, str(error)])) from None
+            raise bdt.BdtError(f"{dataset.remark_on_dropped_rows} {error}".lstrip()) from None
     dataset.remarks += dict.fromkeys(str(each.message) for each in caught if each.category is bdt.BdtWarning)
     main = models[request.method]
     script = r_script.r_script(main.fit, chosen.formula, frame, main.left_out.posterior, prior is not None)

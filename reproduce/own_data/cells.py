@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from bdt import BdtError
 from bdt._data.checks import Floats, Integers
+from bdt._data.levels import MISSING
 
 Text: TypeAlias = Any  # an Arrow array of strings
 
@@ -116,7 +117,7 @@ def loosely(label: str) -> str:
 
 
 def matching_label(label: str, known: list[str]) -> int:
-    """A label's position among known ones: as spelt, or else loosely or as the same number; or -1."""
+    """A label's position among known ones: as spelt, or else loosely or as the same number; or MISSING."""
 
     def folded(text: str) -> str | float:
         return float(text) if re.fullmatch(r"[-+]?\d+\.?\d*", text) else _LOGICALS.get(text, loosely(text))
@@ -124,7 +125,7 @@ def matching_label(label: str, known: list[str]) -> int:
     if label in known:
         return known.index(label)
     alike = [at for at, each in enumerate(known) if folded(each) == folded(label)]
-    return alike[0] if len(alike) == 1 else -1
+    return alike[0] if len(alike) == 1 else MISSING
 
 
 def for_a_spreadsheet(text: str) -> str:

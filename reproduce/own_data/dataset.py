@@ -36,6 +36,7 @@ class Dataset:
     roles: dict[str, str] = field(default_factory=dict)  # what became of each column
     dropped_rows: dict[str, Integers] = field(default_factory=dict)  # the rows that lack each variable
     remarks: list[str] = field(default_factory=list)
+    remark_on_dropped_rows: str = ""  # also among `remarks`
 
 
 def read_dataset(source: Source, plan: Plan, progress: Progress) -> Dataset:
@@ -157,9 +158,10 @@ def _complete_rows(frame: pd.DataFrame, plan: Plan, dataset: Dataset) -> pd.Data
         raise BdtError(
             f"No row is complete: most gaps are in {listed(worst, most=3)}. Choose columns with --features."
         )
-    dataset.remarks.append(
+    dataset.remark_on_dropped_rows = (
         f"Dropped {counted(int((~complete).sum()), 'row')} with an empty cell or NA for {listed(worst)}."
     )
+    dataset.remarks.append(dataset.remark_on_dropped_rows)
     kept = frame[complete]
     for name in kept.select_dtypes("category"):
         left = kept[name].cat.remove_unused_categories()

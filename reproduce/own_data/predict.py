@@ -14,6 +14,7 @@ import pandas as pd
 
 import bdt
 from bdt._atomic import replacing
+from bdt._data.levels import MISSING
 from bdt._errors import counted, suggestion
 from bdt.discriminant._design import Design
 from bdt.discriminant._expression import columns_in, without_wrappers
@@ -106,10 +107,9 @@ def _read(
         return cells.read_numbers(text, batch.numbers, name, source.decimal)
     spellings = [as_character(level) for level in levels]
     found = cells.read_labels(text)
-    codes = np.array([*(cells.matching_label(label, spellings) for label in found.categories), -1])[
-        found.codes
-    ]
-    if (unseen := np.flatnonzero((codes < 0) & ~gaps)).size:
+    matches = [cells.matching_label(label, spellings) for label in found.categories]
+    codes = np.array([*matches, MISSING])[found.codes]
+    if (unseen := np.flatnonzero((codes == MISSING) & ~gaps)).size:
         at = unseen[0]
         raise bdt.BdtError(
             f"Row {batch.numbers[at]}, column {name!r}: the model never saw the level {found[at]!r}. "
