@@ -3,7 +3,22 @@
 The public names are those in `__all__`. The others serve bdt's own commands and cases, and may change.
 """
 
-from bdt.parity._agreement import (
+from bdt.parity.audit import (
+    RESULTS as RESULTS,
+    Check as Check,
+    Choice as Choice,
+    assert_agrees,
+    audit as audit,
+    audit_report as audit_report,
+    check_scripts as check_scripts,
+    check_values as check_values,
+    checked_digits as checked_digits,
+    checks_table as checks_table,
+    compare,
+    junit_xml as junit_xml,
+    summary_lines as summary_lines,
+)
+from bdt.parity.judge import (
     ALL_DIGITS as ALL_DIGITS,
     DEFAULT_DIGITS as DEFAULT_DIGITS,
     Cause,
@@ -15,18 +30,14 @@ from bdt.parity._agreement import (
     digits_text as digits_text,
     shown as shown,
 )
-from bdt.parity._answers import RScript, answers_of as answers_of
-from bdt.parity._audit_report import (
-    RESULTS as RESULTS,
-    audit_report as audit_report,
-    junit_xml as junit_xml,
-    summary_lines as summary_lines,
+from bdt.parity.runners import (
+    NoRError as NoRError,
+    RScript,
+    ScriptError as ScriptError,
+    answers_of as answers_of,
+    find_rscript as find_rscript,
 )
-from bdt.parity._check import Check as Check, check_values as check_values, checks_table as checks_table
-from bdt.parity._compare import assert_agrees, checked_digits as checked_digits, compare
-from bdt.parity._rscript import NoRError as NoRError, ScriptError as ScriptError, find_rscript as find_rscript
-from bdt.parity._scripts import Choice as Choice, audit as audit, check_scripts as check_scripts
-from bdt.parity._values import (
+from bdt.parity.values import (
     Array as Array,
     Opaque as Opaque,
     Parts as Parts,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bdt.parity._agreement import Refusal, Standard, Worst, agreement, digits_text, shown
-from bdt.parity._values import Value
+from bdt.parity.judge import Refusal, Standard, Worst, agreement, digits_text, shown
+from bdt.parity.values import Value
 from bdt.report import Table
 
 

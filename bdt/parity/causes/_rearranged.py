@@ -9,10 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdt._errors import listed
-from bdt.parity._agreement import Cause, Standard, agreement
-from bdt.parity._evidence import Difference, Explanation, some
-from bdt.parity._matching import matched
-from bdt.parity._values import Array
+from bdt.parity.causes._evidence import Difference, Explanation, some
+from bdt.parity.judge import Cause, Standard, agreement, matched
+from bdt.parity.values import Array
 
 _LOCALE = "R sorts text as a dictionary does, and Python puts capitals first; bdt.factor gives R's order."
 _MOST_TO_PERMUTE = 6

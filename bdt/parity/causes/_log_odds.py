@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import softmax
 
 from bdt._data import Floats
-from bdt.parity._agreement import Cause
-from bdt.parity._evidence import Difference, Explanation, some
-from bdt.parity._rescaled import LOST_BESIDE_ONE
+from bdt.parity.causes._evidence import Difference, Explanation, some
+from bdt.parity.causes._rescaled import LOST_BESIDE_ONE
+from bdt.parity.judge import Cause
 
 # A divisor stretches the log odds about those of the priors and the covariances' volumes. If they seem to be
 # stretched about a point beyond this, the prior differs as well.

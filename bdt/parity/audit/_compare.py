@@ -1,7 +1,5 @@
 """Compare a user's result with R's, and say why they differ."""
 
-import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,26 +7,14 @@ import numpy as np
 
 from bdt._data import checks
 from bdt._errors import BdtError, listed
-from bdt.parity import _log_odds, _rearranged, _rescaled
-from bdt.parity._agreement import Cause, Comparison, Standard, combined, part_agreement, with_signs_of
-from bdt.parity._evidence import Context, Difference, Explanation, some
-from bdt.parity._matching import as_value, matched
-from bdt.parity._values import Array, Opaque, Parts, Value, leaves
+from bdt.parity.causes import Context, Difference, Explanation, common_explanation, some
+from bdt.parity.judge import Cause, Comparison, Standard, combined, matched, part_agreement, with_signs_of
+from bdt.parity.objects import as_value
+from bdt.parity.values import Array, Opaque, Parts, Value, leaves
 
 USER_DIGITS = 8
 _MOST_DIGITS = 15
 
-_Search = Callable[[Difference], Explanation | None]
-_FOR_ANY: list[_Search] = [_rearranged.transposed, _rearranged.by_name]
-_FOR_NUMBERS: list[_Search] = [
-    _rescaled.signs,
-    _rescaled.off_by_one,
-    _rearranged.by_value,
-    _log_odds.divisor_or_prior,
-    _rescaled.factor,
-    _rescaled.offset,
-    _rescaled.rounding,
-]
 _RANDOM_STREAM = Explanation(
     Cause.RANDOM_STREAM,
     "R drew random numbers here, and the port's are others. Draw with bdt.RRandom(seed), with R's "
@@ -113,7 +99,7 @@ def compare_values(
     outcome = combined(outcomes)
     if not differences:
         return outcome, None
-    explanation = None if any(lone.values()) else _common_explanation(differences, our_parts)
+    explanation = None if any(lone.values()) else common_explanation(differences, our_parts)
     if explanation is None and context.drew:
         explanation = _RANDOM_STREAM
     if explanation is None:
@@ -153,48 +139,3 @@ def _with_signs_forgiven(ours: Value, theirs: Value | None, path: str = "") -> d
         for name, part in parts.items()
     )
     return {path: leaf for each in inner for path, leaf in each.items()}
-
-
-def _common_explanation(
-    differences: dict[str, Difference], ours: dict[str, Array | Opaque]
-) -> Explanation | None:
-    """One cause must serve every part. A prediction's classes and scores follow from its posteriors."""
-    found = {path: _explanation(difference) for path, difference in differences.items()}
-    posterior = found.get("posterior")
-    if posterior is not None and posterior.cause in (Cause.DIVISOR, Cause.PRIOR):
-        if "class" in found and _follows(ours["class"], differences["posterior"].ours):
-            del found["class"]
-        if (scores := found.get("x")) and posterior.cause is Cause.PRIOR and scores.cause is Cause.OFFSET:
-            del found["x"]
-    causes = {explanation and explanation.cause for explanation in found.values()}
-    path = "posterior" if posterior else next(iter(found))
-    if len(causes) > 1 or (first := found[path]) is None:
-        return None
-    return first._replace(advice=f"In {listed(found, most=3)}: {first.advice}") if path else first
-
-
-def _follows(labels: Array | Opaque, posterior: Array) -> bool:
-    """Whether the labels go one to one with the posteriors' largest columns."""
-    if (
-        isinstance(labels, Opaque)
-        or posterior.values.ndim != 2
-        or labels.values.shape != posterior.values.shape[:1]
-    ):
-        return False
-    pairs = set(zip(labels.values.tolist(), posterior.values.argmax(axis=1).tolist(), strict=True))
-    return len(pairs) == len({label for label, _ in pairs}) == len({column for _, column in pairs})
-
-
-def _explanation(difference: Difference) -> Explanation | None:
-    ours, theirs = difference.ours, difference.theirs
-    searches = list(_FOR_ANY)
-    has_same_names = all(found is expected for found, expected in zip(ours.names, theirs.names, strict=False))
-    if (ours.values.shape, ours.is_text, ours.levels) == (
-        theirs.values.shape,
-        theirs.is_text,
-        theirs.levels,
-    ) and has_same_names:
-        searches += [_rearranged.by_value] if theirs.is_text else _FOR_NUMBERS
-    with np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # about columns that are all NaN
-        return next(filter(None, (search(difference) for search in searches)), None)

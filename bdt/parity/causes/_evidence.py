@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bdt.parity._agreement import Cause, Standard, part_agreement
-from bdt.parity._values import Array, unnamed
+from bdt.parity.judge import Cause, Standard, part_agreement
+from bdt.parity.values import Array, unnamed
 
 _MOST_CLASSES = 20
 

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 from bdt._data import Floats
 from bdt._errors import counted, listed
 from bdt._version import __version__
-from bdt.parity._agreement import digits_text, shown
-from bdt.parity._scripts import Audit, Finding
+from bdt.parity.audit._scripts import Audit, Finding
+from bdt.parity.judge import digits_text, shown
 from bdt.report import (
     Block,
     Code,

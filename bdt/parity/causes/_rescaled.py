@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from bdt._data import Floats
-from bdt.parity._agreement import Cause
-from bdt.parity._evidence import Difference, Explanation, distinct_numbers, some
+from bdt.parity.causes._evidence import Difference, Explanation, distinct_numbers, some
+from bdt.parity.judge import Cause
 
 # What is lost when a probability is computed as 1 minus another.
 LOST_BESIDE_ONE = 4e-16

@@ -1,11 +1,10 @@
 """Results from either side, reduced to the few forms that can be compared."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import fields, is_dataclass
 from datetime import date
-from functools import cached_property
 from numbers import Number
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,50 +12,12 @@ from numpy.typing import NDArray
 
 from bdt._data import as_pandas, checks, plain_column
 from bdt.files import ROpaque
+from bdt.parity.values._forms import Array, Opaque, Parts, Value, numbered, unnamed
+from bdt.parity.values._labels import spelt
 from bdt.r import as_character
 
 _MOST_DEPTH = 20
 _SCALARS = (str, Number, np.generic, date)
-
-
-@dataclass(frozen=True, eq=False)
-class Array:
-    """Doubles with NaN for a gap, or text with None."""
-
-    values: NDArray[Any]
-    names: tuple[pd.Index | None, ...]  # for each axis
-    levels: tuple[str, ...] | None = None
-
-    @property
-    def is_text(self) -> bool:
-        return self.values.dtype == object
-
-    @cached_property
-    def is_whole(self) -> bool:
-        """Whether these look like counts, codes or identifiers."""
-        if self.is_text:
-            return False
-        return not np.any((self.values > np.floor(self.values)) | (np.abs(self.values) >= 1e15))
-
-    def transposed(self) -> "Array":
-        return Array(self.values.T, self.names[::-1], self.levels)
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """Something that is not data."""
-
-    kind: str
-
-
-class Parts(dict[str, Any]):
-    """Values by name. Those with no name of their own are [[1]], [[2]] and so on."""
-
-    is_table: bool = False
-    is_result: bool = False  # one of bdt's own, under R's names, and with no wish for R's other parts
-
-
-Value: TypeAlias = Array | Parts | Opaque
 
 
 def plain(result: Any, depth: int = 0) -> Value:
@@ -90,27 +51,6 @@ def plain(result: Any, depth: int = 0) -> Value:
     if isinstance(result, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
         return _array(result, depth)
     return Opaque(type(result).__name__)
-
-
-def leaves(value: Value, path: str = "") -> Iterator[tuple[str, Array | Opaque]]:
-    """Everything inside a value, with a path such as "fit$scaling"."""
-    if isinstance(value, Parts):
-        for name, part in value.items():
-            yield from leaves(part, f"{path}${name}" if path else name)
-    else:
-        yield path, value
-
-
-def unnamed(values: NDArray[Any]) -> Array:
-    return Array(values, (None,) * values.ndim)
-
-
-def spelt(names: pd.Index) -> list[str]:
-    return [as_character(name) for name in names.tolist()]
-
-
-def numbered(items: Sequence[Value]) -> Parts:
-    return Parts({f"[[{at}]]": item for at, item in enumerate(items, 1)})
 
 
 def _names(index: pd.Index) -> pd.Index | None:

@@ -15,17 +15,14 @@ import numpy as np
 
 from bdt._data import Floats
 from bdt._errors import BdtError, listed, suggestion
-from bdt.parity._agreement import Comparison
-from bdt.parity._answers import Answers
-from bdt.parity._compare import compare_values
-from bdt.parity._evidence import Context, Difference
-from bdt.parity._matching import folded
-from bdt.parity._named_files import named_files
-from bdt.parity._rscript import Origin, ScriptError, run_quietly
-from bdt.parity._values import plain
+from bdt.parity.audit._compare import compare_values
+from bdt.parity.causes import Context, Difference
+from bdt.parity.judge import Comparison, partners_by_name
+from bdt.parity.runners import Answers, Origin, ScriptError, named_files, run_quietly
+from bdt.parity.values import folded, plain
 from bdt.report import Progress, file_hash
 
-_RUNNER = Path(__file__).with_name("_run_port.py")
+_RUNNER = Path(__file__).parent.parent / "runners" / "_run_port.py"
 _MOST_POINTS = 2_000
 
 
@@ -91,7 +88,7 @@ def audit(
     with TemporaryDirectory(prefix="bdt-") as scratch:
         progress(f"Running {port}")
         names, versions = _run_port(port, [by_hand.get(name, name) for name in chosen], Path(scratch))
-        partners = _partners(chosen, list(answers.origins), names, by_hand, port)
+        partners = partners_by_name(chosen, list(answers.origins), names, by_hand, port)
         findings = []
         for name, partner in partners.items():
             progress(f"Comparing {name}")
@@ -148,24 +145,6 @@ def _chosen(names: list[str], choice: Choice, script: Path) -> list[str]:
 
     only, skip = matching(choice.only) or set(names), matching(choice.skip)
     return [name for name in names if name in only and name not in skip]
-
-
-def _partners(
-    chosen: list[str], in_r: list[str], in_python: list[str], by_hand: dict[str, str], port: Path
-) -> dict[str, str]:
-    """The same name; or that with underscores for dots; or a name that is alone in being nearly the same."""
-    for partner in by_hand.values():
-        if partner not in in_python:
-            raise BdtError(f"{port} leaves no variable {partner!r}. {suggestion(partner, in_python)}")
-    partners = dict(by_hand)
-    for key in (str, lambda name: name.replace(".", "_"), folded):
-        free_in_r = [name for name in in_r if name not in partners]
-        free_in_python = [name for name in in_python if name not in partners.values()]
-        their_keys, our_keys = list(map(key, free_in_r)), list(map(key, free_in_python))
-        for name, each in zip(free_in_r, their_keys, strict=True):
-            if their_keys.count(each) == our_keys.count(each) == 1:
-                partners[name] = free_in_python[our_keys.index(each)]
-    return {name: partners[name] for name in chosen if name in partners}
 
 
 def _run_port(port: Path, wanted: list[str], folder: Path) -> tuple[list[str], dict[str, str]]:

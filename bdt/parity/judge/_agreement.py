@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bdt._data import Floats
 from bdt._errors import listed
-from bdt.parity._values import Array, Opaque, Value, leaves, spelt
+from bdt.parity.values import Array, Opaque, Value, leaves, spelt
 
 ALL_DIGITS = 16.0
 DEFAULT_DIGITS = 12

@@ -43,8 +43,8 @@ def _main(script: Path, folder: Path) -> None:
         if "." not in name
     }
     sys.path[:] = [entry for entry in sys.path if entry != os.fspath(script.parent)]
-    from bdt.parity._matching import as_value, folded
-    from bdt.parity._values import Opaque
+    from bdt.parity.objects import as_value
+    from bdt.parity.values import Opaque, folded
 
     wanted = json.loads((folder / "wanted.json").read_bytes())
     for number, (name, value) in enumerate(variables.items()):

@@ -16,8 +16,8 @@ from typing import IO, Any
 from bdt._atomic import write_whole
 from bdt._errors import BdtError, listed, suggestion, warn
 from bdt.files import MOST_UNPACKED_BYTES, ROpaque, is_r_file, read_r_file, unserialize
-from bdt.parity._named_files import is_given_to, located, named_files
-from bdt.parity._rscript import NoRError, Origin, run_script
+from bdt.parity.runners._named_files import is_given_to, located, named_files
+from bdt.parity.runners._rscript import NoRError, Origin, run_script
 from bdt.report import file_hash
 
 _FORMAT = {"format": "bdt-answers", "version": 1}
