@@ -4,7 +4,7 @@ BIN := .venv/bin
 WITH_R := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) -p "$(CURDIR)/.r-env"
 
 .PHONY: help reproduce verify test lint verify-live test-live test-browser test-install fixtures \
-	differential mutations bench clean
+	known differential verdicts mutations bench clean
 
 help: ## List these targets. Pass options with ARGS="..."
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
@@ -38,8 +38,14 @@ test-install: .venv/.installed-dev ## Install from a wheel, an sdist and git; te
 fixtures: .r-env/.installed ## Record R's answers: ARGS="lda qda" for some families, or else all
 	$(WITH_R) python -m reproduce.record $(ARGS)
 
+known: .r-env/.installed ## Run the cases of the known differences in R, and write their page
+	$(WITH_R) python -m tests.known
+
 differential: .r-env/.installed ## Compare with live R on random, awkward problems
 	@$(WITH_R) python -m tests.differential $(ARGS)
+
+verdicts: .r-env/.installed ## Count wrong verdicts of the comparison, on right and broken pairs in live R
+	@$(WITH_R) python -m tests.verdicts $(ARGS)
 
 mutations: .venv/.installed-test ## Plant porting mistakes one at a time, and see the tests catch each
 	@$(BIN)/python tests/mutations.py

@@ -10,9 +10,14 @@ dependencies:
   - r-ash
   - r-caret
   - r-catools
+  - r-data.table
   - r-e1071
+  - r-haven
+  - r-knitr
   - r-mvtnorm
   - r-proc
+  - r-renv
   - r-rstatix
   - r-sda
+  - r-yaml
   - rpy2

@@ -1,6 +1,7 @@
 """The `bdt` command. Each command imports what it needs, so that --help stays quick."""
 
 import os
+import shlex
 import sys
 import traceback
 import warnings
@@ -69,7 +70,7 @@ def reproduce(
 
         check_folder(out, "reproduce", [RESULTS])
         report, proof = reproduce_articles(seed, live, step)
-        page = write_report(report, out)
+        page = write_report(report, out, notify=complain)
     _finish([*proof.summary(), f"Report: {page}"], bool(proof.where(False)))
 
 
@@ -90,43 +91,87 @@ def verify(
 
 @app.command()
 def compare(
+    context: typer.Context,
     script: Annotated[
-        Path, Argument(metavar="SCRIPT", help="Your R script, or an .RData file of its variables.")
+        Path,
+        Argument(metavar="R_SIDE", help="An .R, .Rmd or .qmd file to run; or an .RData file, or a table."),
     ],
-    port: Annotated[Path, Argument(metavar="PORT", help="Your Python script.")],
+    port: Annotated[
+        Path, Argument(metavar="PYTHON_SIDE", help="A .py, .ipynb or .qmd file to run; or a table.")
+    ],
     out: Folder = Path("bdt-comparison"),
-    digits: Annotated[int, Option(metavar="N", min=1, max=15, help="How many must agree.")] = 8,
+    strict: Annotated[
+        bool, Option("--strict", help="Also fail if any of R's results was not compared. Use this in CI.")
+    ] = False,
+    repair: Annotated[
+        bool, Option("--repair", help="Try known edits on a copy of the port, which is run again for each.")
+    ] = False,
+    digits: Annotated[
+        int | None, Option(metavar="N", min=1, max=15, help="How many must agree. By default, 8.")
+    ] = None,
     pair: Annotated[
-        list[str] | None, Option(metavar="R=PYTHON", help="Pair two variables whose names differ.")
+        list[str] | None, Option(metavar="R=PYTHON", help="Pair two results whose names differ.")
     ] = None,
     only: Annotated[
-        list[str] | None, Option(metavar="A,B*,...", help="Compare only these of R's variables.")
+        list[str] | None, Option(metavar="A,B*,...", help="Compare only these of R's results.")
     ] = None,
     skip: Annotated[
-        list[str] | None, Option(metavar="A,B*,...", help="Leave out these of R's variables.")
+        list[str] | None, Option(metavar="A,B*,...", help="Leave out these of R's results.")
     ] = None,
+    accept: Annotated[
+        list[str] | None, Option(metavar="CAUSE,...", help="Let differences with these causes pass.")
+    ] = None,
+    key: Annotated[
+        list[str] | None, Option(metavar="A,B,...", help="Match tables' rows by these columns.")
+    ] = None,
+    settings: Annotated[Path | None, Option(metavar="FILE", help="A validation plan, in TOML.")] = None,
+    cwd: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where to run both sides. By default, each in its own folder."),
+    ] = None,
+    r_args: Annotated[str, Option(metavar="TEXT", help="Arguments for the R script.")] = "",
+    python_args: Annotated[str, Option(metavar="TEXT", help="Arguments for the port.")] = "",
+    rscript: Annotated[str | None, Option(metavar="EXE", help="The Rscript to use.")] = None,
+    python: Annotated[
+        str | None, Option(metavar="EXE", help="The Python to use. It need not have bdt.")
+    ] = None,
+    watch: Annotated[bool, Option("--watch", help="Show what the scripts print, as they run.")] = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     store: Annotated[bool, Option("--store", help="Run R, and keep its answers beside the script.")] = False,
     live: Annotated[bool, Option("--live", help="Run R even if it has fresh stored answers.")] = False,
 ) -> None:
-    """Run your R script and your port of it, and say why they differ."""
+    """Run your R and your port of it, and say where and why they differ."""
     with progress() as step:
         from bdt import parity
-        from bdt.report import check_folder, write_report, writer_of
+        from bdt.report import unwinding_on_sigterm
 
-        check_folder(out, "compare", [parity.RESULTS], inputs=[script, port])
-        parity.check_scripts(script, port, junit)
-        step(f"Getting R's answers for {script}")
-        with warnings.catch_warnings():
+        lists = {"pairs": pair, "only": only, "skip": skip, "key": key, "accept": accept}
+        plan = parity.plan_from(
+            settings, digits, strict, **{name: each or () for name, each in lists.items()}
+        )
+        in_r, in_python = (
+            parity.Setting(program, cwd, _words(text, option), step, quote if watch else None)
+            for program, text, option in (
+                (rscript, r_args, "--r-args"),
+                (python, python_args, "--python-args"),
+            )
+        )
+        command = shlex.join(["bdt", *context.obj])
+        request = parity.Request(
+            script, port, out, plan, in_r, in_python, junit, store, live, repair, command
+        )
+        with unwinding_on_sigterm(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: complain(str(message))
             warnings.filterwarnings("always", "(?s).* is stale")
-            answers = parity.answers_of(script, store, live or store)
-        audit = parity.audit(
-            script, answers, port, digits, parity.Choice(pair or (), only or (), skip or ()), step
-        )
-        others = {} if junit is None else {junit: writer_of(parity.junit_xml(audit))}
-        page = write_report(parity.audit_report(audit), out, [script, port], others)
-    _finish([*parity.summary_lines(audit), f"Report: {page}"], bool(audit.where(False)))
+            lines, fails = parity.compare_sides(request, step, complain)
+    _finish(lines, fails)
+
+
+def _words(text: str, option: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise typer.BadParameter(f"{error}.", param_hint=option) from None
 
 
 @app.command()
@@ -179,7 +224,7 @@ def analyze(
         reading = Reading(sheet, decimal, encoding, separator, header, skip, missing or ())
         analysis = analyze_file(file, request, reading, live, step)
         step("Writing the report, the model and the data")
-        page = write_report(analysis.report, out, inputs)
+        page = write_report(analysis.report, out, inputs, notify=complain)
     for remark in analysis.remarks:
         complain(remark)
     _finish([*analysis.lines, f"Report: {page}"], analysis.disagrees)
@@ -241,7 +286,7 @@ def main(arguments: list[str] | None = None) -> int:
     """Run the command, turning every expected failure into a line on standard error."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(arguments or ["--help"], prog_name="bdt", standalone_mode=False) or 0
+        return app(arguments or ["--help"], prog_name="bdt", standalone_mode=False, obj=arguments) or 0
     except SystemExit as request:  # Typer's answer to a closed pipe is 1, and ours to SIGTERM is 143
         return _CLOSED_PIPE if request.code == 1 else int(request.code or 0)
     except Exception as error:

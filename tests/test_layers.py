@@ -15,6 +15,7 @@ from tests.helpers import ROOT
 PACKAGES = "_version _errors _atomic _data r theory formula inference discriminant evaluation plots sklearn"
 LAYERS = [f"bdt.{name}" for name in [*PACKAGES.split(), "files", "report", "parity", "analysis"]]
 LAYERS += ["bdt", "r_reference", "reproduce"]
+ROOMS = ["values", "objects", "judge", "causes", "runners", "audit"]
 
 
 def imports():
@@ -44,6 +45,23 @@ def test_imports_run_one_way():
     assert [(module, wanted) for module, wanted, _ in imports() if layer(wanted) > layer(module)] == []
 
 
+def test_the_comparisons_rooms_import_one_way_and_through_their_doors():
+    def room(module):
+        name = module.removeprefix("bdt.parity.").partition(".")[0]
+        return ROOMS.index(name) if name in ROOMS else None
+
+    inside = [each for each in imports() if None not in (room(each[0]), room(each[1]))]
+    assert len(inside) > 100
+    assert [each for each in inside if room(each[1]) > room(each[0])] == []
+    assert [each for each in inside if room(each[1]) < room(each[0]) and "._" in each[1]] == []
+
+
+def test_what_runs_in_a_users_python_needs_only_the_standard_library():
+    own = {wanted for module, wanted, _ in imports() if module.startswith("bdt.parity.runners.port.")}
+    assert {"ast", "pickle"} < own
+    assert {name.partition(".")[0] for name in own} <= sys.stdlib_module_names
+
+
 def test_no_package_imports_anothers_private_modules():
     def is_private(module, wanted, names):
         # bdt's packages share its private layers, each through its __init__.
@@ -59,7 +77,7 @@ def test_no_package_imports_anothers_private_modules():
     ("library", "owner"),
     [
         ("rpy2", "r_reference.bridge"),
-        ("rdata", "bdt.files._r_file"),
+        ("rdata", "bdt.files._r_parser"),
         ("dask", "bdt.discriminant._dask"),
         ("sklearn", "bdt.sklearn"),
     ],

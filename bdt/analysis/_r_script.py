@@ -15,7 +15,7 @@ from bdt.analysis._trials import Study
 from bdt.files import for_a_spreadsheet, write_csv
 from bdt.formula import Design, deparse, in_backticks, parse, spelt_name
 from bdt.inference import FitSummary
-from bdt.parity import Check, Worst, answers_of, checks_table, digits_text
+from bdt.parity import Check, Setting, Worst, checks_table, digits_text, r_side
 from bdt.report import Code, Paragraph
 
 DIGITS = 8
@@ -98,10 +98,10 @@ def run_in_r(script: str, frame: pd.DataFrame) -> LiveCheck:
             write_csv(frame, stream)
         Path(folder, "analysis.R").write_text(script)
         try:
-            answers = answers_of(Path(folder, "analysis.R"), store=False, live=True)
+            answers = r_side(Path(folder, "analysis.R"), Setting(), store=False, live=True)
         except BdtError as error:
             raise BdtError(str(error).replace(str(Path(folder, "analysis.R")), "analysis.R")) from None
-        evidence, left_out = answers.value("evidence"), int(answers.value("left_out_rows")[0])
+        evidence, left_out = answers.variables["evidence"].value(), int(answers.variables["left_out_rows"].value()[0])
     checks = [
         Check(
             str(name).replace("_", "-"),

@@ -13,10 +13,19 @@ from bdt.files._cells import (
     tidy_label,
 )
 from bdt.files._export import write_csv
+from bdt.files._frame import read_frame
 from bdt.files._models import is_mass_fit, load_model
 from bdt.files._numbers import DRESSED_NUMBER, looks_numeric, read_numbers
-from bdt.files._r_file import MOST_UNPACKED_BYTES, is_r_file, read_r, read_r_file, unserialize
-from bdt.files._r_values import RList, ROpaque
+from bdt.files._r_file import (
+    MOST_UNPACKED_BYTES,
+    is_r_file,
+    r_variables,
+    read_r,
+    read_r_file,
+    unreadable,
+    unserialize,
+)
+from bdt.files._r_values import RList, ROpaque, notes_on
 from bdt.files._source import Reading, Source, open_source
 
 __all__ = [
@@ -37,13 +46,17 @@ __all__ = [
     "looks_numeric",
     "loosely",
     "matching_labels",
+    "notes_on",
     "open_source",
+    "r_variables",
+    "read_frame",
     "read_labels",
     "read_numbers",
     "read_r",
     "read_r_file",
     "share",
     "tidy_label",
+    "unreadable",
     "unserialize",
     "write_csv",
 ]

@@ -3,18 +3,18 @@
 import bz2
 import gzip
 import lzma
-import warnings
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
+import pyarrow as pa
 
 from bdt._errors import BdtError
-from bdt.files._r_values import pairs, to_python
-from bdt.r import as_character
+from bdt.files._r_values import Node, ROpaque, expanded_bytes, pairs, to_python
 
 MOST_UNPACKED_BYTES = 500_000_000
 
@@ -22,6 +22,8 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
+    b"]\0\0": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda path, mode: pa.input_stream(path, compression="zstd"),
 }
 _VALUE_MARKS = (b"X\n\0", b"A\n2", b"A\n3", b"A\r\n", b"B\n")
 _WORKSPACE_MARKS = (b"RDX", b"RDA", b"RDB")
@@ -41,38 +43,35 @@ def read_r(path: str | PathLike[str]) -> Any:
         An .rds file's value, or a dict of an .RData file's variables. A vector is an array, or a Series if
         it has names; a matrix or a table is an array, or a DataFrame if it has names; a factor is a
         Categorical; a list is a dict if it has names. NA is NaN, or None among text. Functions, formulas
-        and environments come as placeholders that name their kind.
+        and environments come as placeholders that name their kind, and so does a variable of a workspace
+        that cannot be read.
     """
     return read_r_file(Path(path))[0]
 
 
 def read_r_file(path: Path) -> tuple[Any, bool]:
     """The value, and whether it is a workspace."""
-    try:
-        with _unpacking(path) as stream:
-            content = stream.read(8)
-            if not content.startswith(_VALUE_MARKS + _WORKSPACE_MARKS):
-                raise BdtError(f"{path} is not a file from R's saveRDS or save.")
-            content += stream.read(MOST_UNPACKED_BYTES)
-    except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
-        if isinstance(error, OSError) and error.errno:
-            raise
-        raise _damaged(path) from None
-    if len(content) > MOST_UNPACKED_BYTES:
-        raise _too_large(path)
+    content = _unpacked(path)
     if content.startswith(_WORKSPACE_MARKS):
-        return _converted(
-            content, path, lambda node: {name: to_python(each) for name, each in pairs(node)}
-        ), True
-    if content.startswith(b"X\n"):
-        content = _followed_by_null(content)
-        return _converted(content, path, lambda node: to_python(node.value[0])), False
+        variables = _variables(content, path)
+        _check_size(sum(expanded_bytes(node) for node in variables.values()), path)
+        return {name: _variable(node, name) for name, node in variables.items()}, True
     return unserialize(content, path), False
+
+
+def r_variables(path: Path) -> dict[str, Callable[[], Any]]:
+    """How to get each variable of a workspace, or each part of a saved list, or else the one saved value."""
+    content = _unpacked(path)
+    if content.startswith(_WORKSPACE_MARKS):
+        return {name: partial(_variable, node, name) for name, node in _variables(content, path).items()}
+    value = unserialize(content, path)
+    values = value if isinstance(value, dict) else {path.stem: value}
+    return {name: partial(values.get, name) for name in values}
 
 
 def unserialize(content: bytes, origin: object) -> Any:
     """The value in the bytes that R's ``serialize`` gives. `origin` names them in messages."""
-    return _converted(content, origin, to_python)
+    return _converted(_parsed(content, origin), origin)
 
 
 def is_r_file(path: Path) -> bool:
@@ -86,6 +85,21 @@ def is_r_file(path: Path) -> bool:
     )
 
 
+def _unpacked(path: Path) -> bytes:
+    try:
+        with _unpacking(path) as stream:
+            content = stream.read(8)
+            if not content.startswith(_VALUE_MARKS + _WORKSPACE_MARKS):
+                raise BdtError(f"{path} is not a file from R's saveRDS or save.")
+            content += stream.read(MOST_UNPACKED_BYTES)
+    except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise _damaged(path) from None
+    _check_size(len(content), path)
+    return content
+
+
 def _unpacking(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
         start = file.read(8)
@@ -95,44 +109,43 @@ def _unpacking(path: Path) -> IO[bytes]:
     return stream
 
 
-def _followed_by_null(content: bytes) -> bytes:
-    """Make the value the first of a list of two, since rdata misses a last vector that is cut short."""
-    start = 14 if content[5:6] == b"\2" else 18 + int.from_bytes(content[14:18])
-    list_of_two, null = np.array([19, 2], ">i4").tobytes(), (254).to_bytes(4)
-    return b"".join([content[:start], list_of_two, memoryview(content)[start:], null])
+def _parsed(content: bytes, origin: object) -> Node:
+    from bdt.files._r_parser import parse  # rdata is slow to import
+
+    with _as_damage(origin):
+        return parse(content)
 
 
-def _converted(content: bytes, origin: object, convert: Callable[[Any], Any]) -> Any:
-    from rdata import parser  # slow to import
+def _variables(content: bytes, origin: object) -> dict[str, Node]:
+    with _as_damage(origin):
+        return dict(pairs(_parsed(content, origin)))
 
-    budget = MOST_UNPACKED_BYTES
 
-    def info(kind: Any) -> Any:
-        return parser.RObjectInfo(kind, object=False, attributes=False, tag=False, gp=0, reference=0)
+def _converted(node: Node, origin: object) -> Any:
+    with _as_damage(origin):
+        _check_size(expanded_bytes(node), origin)
+        return to_python(node)
 
-    def sequence(state: Any) -> Any:
-        """R stores 1:n as three numbers, however large n is."""
-        nonlocal budget
-        count, start, step = state.value
-        if (budget := budget - 8 * count) < 0:
-            raise _too_large(origin)
-        return start + step * np.arange(int(count))
 
-    def spelt(state: Any) -> list[str | None]:
-        numbers = np.ma.filled(state.value[0].value.astype(float), np.nan).tolist()
-        spell = (lambda value: str(int(value))) if state.value[0].info.type.name == "INT" else as_character
-        return [None if np.isnan(value) else spell(value) for value in numbers]
-
-    expansions = {
-        **parser.DEFAULT_ALTREP_MAP,
-        b"compact_intseq": lambda state: (info(parser.RObjectType.INT), sequence(state).astype(np.int32)),
-        b"compact_realseq": lambda state: (info(parser.RObjectType.REAL), sequence(state)),
-        b"deferred_string": lambda state: (info(parser.RObjectType.STR), spelt(state)),
-    }
+def _variable(node: Node, name: str) -> Any:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about the file's extension
-            return convert(parser.parse_data(content, altrep_constructor_dict=expansions).object)
+        return _converted(node, name)
+    except BdtError as error:
+        return unreadable(error)
+
+
+def unreadable(error: BdtError | None) -> ROpaque:
+    """What stands for one variable that cannot be read, so that the others can. With no error, it is too large."""
+    too_large = f"value of more than {MOST_UNPACKED_BYTES // 10**6} MB"
+    return ROpaque(
+        too_large if error is None or " MB" in str(error) else "kind of R object that cannot be read", None
+    )
+
+
+@contextmanager
+def _as_damage(origin: object) -> Iterator[None]:
+    try:
+        yield
     except BdtError:
         raise
     except Exception:  # rdata answers damage with assertions and with every kind of error
@@ -146,7 +159,8 @@ def _damaged(origin: object) -> BdtError:
     )
 
 
-def _too_large(origin: object) -> BdtError:
-    return BdtError(
-        f"{origin} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, which is the limit. Save less."
-    )
+def _check_size(size: float, origin: object) -> None:
+    if size > MOST_UNPACKED_BYTES:
+        raise BdtError(
+            f"{origin} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, which is the limit. Save less."
+        )

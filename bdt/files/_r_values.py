@@ -1,16 +1,20 @@
 """From the nodes that rdata parses to numpy, pandas and plain Python."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from bdt.r import as_character
+
 Node: TypeAlias = Any  # an rdata.parser.RObject
 
 _KINDS = {"CLO": "function", "BUILTIN": "function", "SPECIAL": "function", "LANG": "call", "SYM": "name"}
 _KINDS |= {"ENV": "environment", "GLOBALENV": "environment", "EXPR": "expression", "S4": "S4 object"}
+_KINDS |= {"BASEENV": "environment", "EMPTYENV": "environment", "NAMESPACE": "environment"}
+_NOTES = "R"
 _LATIN_1 = 4
 
 
@@ -33,7 +37,63 @@ def kind_of(node: Node) -> str:
 
 
 def resolved(node: Node) -> Node:
-    return node.referenced_object or node
+    """A reference is followed, and a compact vector is written out."""
+    node = node.referenced_object or node
+    if node.info.type.name != "ALTREP":
+        return node
+    form, (_, state, attributes) = _compact_form(node), node.value
+    kinds = type(node.info.type)
+    if form.startswith("wrap_"):
+        return replace(resolved(state.value[0]), attributes=attributes)
+    if form == "deferred_string":
+        numbers = resolved(state.value[0])
+        spell = (lambda value: str(int(value))) if kind_of(numbers) == "INT" else as_character
+        floats = np.ma.filled(numbers.value.astype(float), np.nan).tolist()
+        kind, values = kinds.STR, [None if np.isnan(value) else spell(value) for value in floats]
+    else:
+        count, start, step = state.value
+        kind, dtype = {"compact_intseq": (kinds.INT, np.int32), "compact_realseq": (kinds.REAL, float)}[form]
+        values = (start + step * np.arange(int(count))).astype(dtype)
+    return replace(node, info=replace(node.info, type=kind), value=values, attributes=attributes)
+
+
+def expanded_bytes(node: Node | None) -> float:
+    """What the compact sequences in a value would take. R stores 1:n as three numbers, however large n is."""
+    total, waiting = 0.0, [node]
+    while waiting:
+        if (node := waiting.pop()) is None:
+            continue
+        kind = node.info.type.name
+        if kind == "ALTREP" and _compact_form(node).startswith("compact_"):
+            total += 8 * node.value[1].value[0]
+        waiting += [node.attributes, *(node.value if kind in ("VEC", "LIST", "LANG", "ALTREP") else ())]
+    return total
+
+
+def _compact_form(node: Node) -> str:
+    return symbol(node.value[0].value[0])
+
+
+def notes_on(value: Any, column: object = None) -> dict[str, Any]:
+    """What R knew of a value, or of a frame's column, that numpy and pandas have no place for.
+
+    The keys are `units` for a duration, `zone` for a time, `codes` for value labels, `dimnames` for an array
+    of three dimensions or more, and `class` for a data frame.
+    """
+    if not isinstance(value, pd.Series | pd.DataFrame | pd.Categorical):
+        return dict((value.dtype.metadata or {}).get(_NOTES, {})) if isinstance(value, np.ndarray) else {}
+    notes = getattr(value, "attrs", {}).get(_NOTES, {})
+    column = value.name if isinstance(value, pd.Series) else column
+    return dict(notes["columns"].get(column, {}) if "columns" in notes and column is not None else notes)
+
+
+def _noted(value: Any, notes: dict[str, Any]) -> Any:
+    if not notes:
+        return value
+    if isinstance(value, np.ndarray):
+        return value if value.dtype == object else value.view(np.dtype(value.dtype, metadata={_NOTES: notes}))
+    value.attrs = {_NOTES: notes}
+    return value
 
 
 def pairs(node: Node | None) -> Iterator[tuple[str, Node]]:
@@ -52,24 +112,26 @@ def attributes_of(node: Node) -> dict[str, Any]:
 
 
 def to_python(node: Node) -> Any:
-    node, kind = resolved(node), kind_of(node)
+    kind = kind_of(node := resolved(node))
     if kind in ("NIL", "NILVALUE"):
         return None
-    if kind not in ("LGL", "INT", "REAL", "CPLX", "STR", "VEC"):
+    if kind not in ("LGL", "INT", "REAL", "CPLX", "RAW", "STR", "VEC"):
         return ROpaque(_KINDS.get(kind, "internal object"), node)
     attributes = attributes_of(node)
     classes = tuple(attributes.get("class", ()))
     if kind == "VEC":
         return _list([to_python(item) for item in node.value], attributes, classes)
-    values = _vector(node.value, kind, attributes, classes)
+    values, notes = _vector(node.value, kind, attributes, classes), _notes(attributes, classes)
     names = attributes.get("dimnames") if "dim" in attributes else [attributes.get("names")]
     titles = list(names) if isinstance(names, dict) else []
     names = list(names.values()) if isinstance(names, dict) else names or [None, None]
     if len(shape := attributes.get("dim", [0])) > 1:
         values = np.asarray(values, dtype=float if kind == "LGL" and pd.isna(values).any() else None)
         values = values.reshape(np.asarray(shape).tolist(), order="F")
+    if values.ndim > 2 and "dimnames" in attributes:
+        notes["dimnames"] = [None if each is None else list(each) for each in names]
     if values.ndim > 2 or all(each is None for each in names):
-        return values
+        return _noted(values, notes)
     result = (
         pd.Series(values, names[0], copy=False)
         if values.ndim == 1
@@ -77,7 +139,17 @@ def to_python(node: Node) -> Any:
     )
     for axis, title in zip(result.axes, titles, strict=False):
         axis.name = None if title.startswith("[[") else title
-    return result
+    return _noted(result, notes)
+
+
+def _notes(attributes: dict[str, Any], classes: tuple[str, ...]) -> dict[str, Any]:
+    if "difftime" in classes:
+        return {"units": attributes["units"][0]}
+    if "POSIXct" in classes:
+        return {"zone": attributes.get("tzone", [""])[0]}
+    if "haven_labelled" in classes and attributes.get("labels") is not None:
+        return {"codes": attributes["labels"].dropna().to_dict()}
+    return {}
 
 
 def _text(node: Node) -> str | None:
@@ -96,18 +168,16 @@ def _vector(values: Any, kind: str, attributes: dict[str, Any], classes: tuple[s
         return pd.Categorical.from_codes(np.ma.filled(values, 0) - 1, levels, ordered="ordered" in classes)
     if "integer64" in classes:
         values = np.ma.masked_equal(values.view(np.int64), -(2**63))
-    if np.ma.is_masked(values):
-        return (
-            pd.arrays.BooleanArray(values.data, values.mask)
-            if kind == "LGL"
-            else values.astype(float).filled(np.nan)
-        )
-    values = np.asarray(values)
-    if kind == "REAL":
+        if np.ma.is_masked(values) and np.abs(values.filled(0)).max() > 2**53:
+            return pd.arrays.IntegerArray(values.data, values.mask)
+    if np.ma.is_masked(values) and kind == "LGL":
+        return pd.arrays.BooleanArray(values.data, values.mask)
+    values = values.astype(float).filled(np.nan) if np.ma.is_masked(values) else np.asarray(values)
+    if values.dtype.kind in "fc":
         # R's NA is a signalling NaN, at which numpy would warn.
         values[np.isnan(values)] = np.nan
     if "Date" in classes or "POSIXct" in classes:
-        return pd.to_datetime(values, unit="D" if "Date" in classes else "s").to_numpy()
+        return _times(values, 86_400 if "Date" in classes else 1)
     labels = attributes.get("labels")
     if "haven_labelled" in classes and labels is not None and np.isin(values[~pd.isna(values)], labels).all():
         labels = labels.dropna().sort_values()
@@ -115,13 +185,25 @@ def _vector(values: Any, kind: str, attributes: dict[str, Any], classes: tuple[s
     return values
 
 
+def _times(counts: Any, seconds: int) -> Any:
+    """To the microsecond, which is as fine as R's doubles go. An infinite date is missing."""
+    is_known = np.isfinite(counts)
+    whole, part = np.divmod(np.where(is_known, counts, 0) * float(seconds), 1)
+    micro = whole.astype(np.int64) * 10**6 + np.rint(part * 1e6).astype(np.int64)
+    return np.where(is_known, micro.view("M8[us]"), np.datetime64("NaT", "us"))
+
+
 def _list(items: list[Any], attributes: dict[str, Any], classes: tuple[str, ...]) -> Any:
     if (names := attributes.get("names")) is None:
         return items
     if "data.frame" in classes:
-        return _data_frame(list(names), items, attributes["row.names"])
+        columns = {name: notes_on(item) for name, item in zip(names, items, strict=True) if notes_on(item)}
+        notes = {"class": list(classes), "columns": columns} if columns or "anova" in classes else {}
+        return _noted(_data_frame(list(names), items, attributes["row.names"]), notes)
     named = RList()
     named.r_class = classes
+    if "POSIXlt" in classes:
+        named["tzone"] = attributes.get("tzone", [""])[0]
     for at, (name, item) in enumerate(zip(names, items, strict=True), 1):
         named[name if name and name not in named else f"[[{at}]]"] = item
     return named
@@ -140,6 +222,10 @@ def _data_frame(names: list[str], items: list[Any], row_names: Any) -> pd.DataFr
                 columns.append(column.rename(name + suffix))
         else:
             values = list(item.values()) if isinstance(item, dict) else item
+            if (
+                isinstance(item, ROpaque) or (isinstance(item, RList) and item.r_class) or len(values) != len(index)
+            ):  # such as a record of fields
+                values = [item if isinstance(item, ROpaque) else ROpaque("list of fields", None)] * len(index)
             columns.append(
                 pd.Series(
                     values.array if isinstance(values, pd.Series) else values, index, name=name, copy=False

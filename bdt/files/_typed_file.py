@@ -1,6 +1,7 @@
 """Tables whose columns have types: Parquet, Stata, SPSS, and R's data frames."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -34,7 +35,7 @@ def _batches(
     path: Path, form: str, chosen: str | None, missing: Sequence[str], remarks: list[str]
 ) -> Iterator[pa.RecordBatch]:
     """The first has no rows."""
-    try:
+    with _reading(path, form):
         if form == "Parquet":
             from pyarrow import parquet
 
@@ -52,6 +53,23 @@ def _batches(
             yield table[:0]
             step = 1 + _CELLS_IN_A_BATCH // table.num_columns
             yield from (table[start : start + step] for start in range(0, len(table), step))
+
+
+def typed_frame(path: Path, form: str) -> pd.DataFrame:
+    """The whole table, with its row names and its own types."""
+    with _reading(path, form):
+        if form == "Parquet":
+            from pyarrow import parquet
+
+            frame: pd.DataFrame = parquet.read_table(path).to_pandas(integer_object_nulls=True)
+            return frame
+        return _r_data_frame(path, None) if form == "R" else _labelled_frame(path, form, (), [])
+
+
+@contextmanager
+def _reading(path: Path, form: str) -> Iterator[None]:
+    try:
+        yield
     except (BdtError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file

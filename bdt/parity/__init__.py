@@ -4,19 +4,14 @@ The public names are those in `__all__`. The others serve bdt's own commands and
 """
 
 from bdt.parity.audit import (
-    RESULTS as RESULTS,
     Check as Check,
-    Choice as Choice,
+    Request as Request,
     assert_agrees,
-    audit as audit,
-    audit_report as audit_report,
-    check_scripts as check_scripts,
     check_values as check_values,
-    checked_digits as checked_digits,
     checks_table as checks_table,
     compare,
-    junit_xml as junit_xml,
-    summary_lines as summary_lines,
+    compare_sides as compare_sides,
+    plan_from as plan_from,
 )
 from bdt.parity.judge import (
     ALL_DIGITS as ALL_DIGITS,
@@ -28,18 +23,18 @@ from bdt.parity.judge import (
     Worst as Worst,
     agreement as agreement,
     digits_text as digits_text,
-    shown as shown,
 )
 from bdt.parity.runners import (
     NoRError as NoRError,
+    RFunction,
     RScript,
     ScriptError as ScriptError,
-    answers_of as answers_of,
+    Setting as Setting,
     find_rscript as find_rscript,
+    r_side as r_side,
 )
 from bdt.parity.values import (
     Array as Array,
-    Opaque as Opaque,
     Parts as Parts,
     Value as Value,
     leaves as leaves,
@@ -48,4 +43,4 @@ from bdt.parity.values import (
     unnamed as unnamed,
 )
 
-__all__ = ["Cause", "Comparison", "RScript", "assert_agrees", "compare"]
+__all__ = ["Cause", "Comparison", "RFunction", "RScript", "assert_agrees", "compare"]

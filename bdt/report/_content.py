@@ -38,7 +38,7 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    align: str = "lr"  # for each column l, r, w to wrap or v to keep lines; the last serves the rest
+    align: str = "lr"  # l, r, w to wrap, v or the narrower n to keep lines; the last serves the rest
     folded: bool = False
 
 

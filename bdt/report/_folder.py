@@ -1,7 +1,8 @@
 """Write a report's folder, replacing only what an earlier run can be shown to have written.
 
-The page lists each of its companions with a hash. Pages from release 0.1.0 have no list, so their
-companions are known by their contents.
+The page lists each of its companions with a hash, and has a hash of itself. Pages from release 0.1.0 have
+no list, so their companions are known by their contents. Those from before 0.3.0 may have been edited for all
+we can tell, so a copy is kept.
 """
 
 import hashlib
@@ -9,19 +10,21 @@ import html
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import IO
 
 from bdt._atomic import Writer, write_whole
 from bdt._errors import BdtError
-from bdt.report._content import Report
+from bdt.report._content import Report, writer_of
 from bdt.report._render import render
 
 PAGE = "report.html"
 
 _LIST = re.compile(rb'<meta name="bdt-files" content="([^"]*)">')
+_OWN_HASH = re.compile(rb'(?<=<meta name="bdt-page" content=")[0-9a-f]*')
 _FIRST_RELEASE = {
     "analyze": rb"<title>Discriminant analysis of ",
     "reproduce": rb"<title>Two articles on Gaussian classifiers, redone and checked against R</title>",
@@ -50,6 +53,10 @@ def check_folder(folder: Path, command: str, names: Iterable[str], inputs: Itera
     names = [*names, PAGE]
     check_destination(folder, names, inputs)
     ours = _earlier_files(folder, command)
+    if ours and _is_edited((folder / PAGE).read_bytes()):
+        raise BdtError(
+            f"{folder / PAGE} has been edited since it was written. Move it, or choose another --out."
+        )
     if taken := [name for name in names if (folder / name).exists() and name not in ours]:
         raise BdtError(
             f"{folder / taken[0]} is there already, and no {PAGE} there shows that this command wrote it as "
@@ -59,7 +66,11 @@ def check_folder(folder: Path, command: str, names: Iterable[str], inputs: Itera
 
 
 def write_report(
-    report: Report, folder: Path, inputs: Iterable[Path] = (), others: Mapping[Path, Writer] = {}
+    report: Report,
+    folder: Path,
+    inputs: Iterable[Path] = (),
+    others: Mapping[Path, Writer] = {},
+    notify: Callable[[str], None] = lambda remark: None,
 ) -> Path:
     """Write the page, its companions and any `others`, all or none, and remove an earlier run's rest."""
     inputs, hashes = list(inputs), dict[str, str]()
@@ -70,15 +81,32 @@ def write_report(
         hashes[name] = file_hash(Path(stream.name))
 
     def write_page(stream: IO[bytes]) -> None:
-        stream.write(render(report, json.dumps({"command": report.command, "files": hashes})).encode())
+        page = render(report, json.dumps({"command": report.command, "files": hashes})).encode()
+        stream.write(_OWN_HASH.sub(_page_hash(page), page, count=1))
 
     earlier = (folder / name for name in check_folder(folder, report.command, report.files, inputs))
     files: dict[Path, Writer | None] = {path: None for path in earlier if not any(map(path.samefile, inputs))}
     files.pop(folder / PAGE, None)
+    kept = None
+    if (folder / PAGE).exists() and not _OWN_HASH.search(earlier_page := (folder / PAGE).read_bytes()):
+        kept = next(
+            path for number in count(1) if not (path := folder / f"report-earlier-{number}.html").exists()
+        )
+        files[kept] = writer_of(earlier_page)
     files |= {folder / name: partial(write_and_hash, name) for name in report.files}
     # The page lists the files in the order of their writing, so it comes last.
     write_whole({**files, **others, folder / PAGE: write_page}, make_folders=True)
+    if kept is not None:
+        notify(f"An earlier bdt wrote {folder / PAGE}. In case you edited it, it is kept as {kept.name}.")
     return folder / PAGE
+
+
+def _page_hash(page: bytes) -> bytes:
+    return hashlib.sha256(_OWN_HASH.sub(b"", page, count=1)).hexdigest().encode()
+
+
+def _is_edited(page: bytes) -> bool:
+    return (found := _OWN_HASH.search(page)) is not None and found[0] != _page_hash(page)
 
 
 def _earlier_files(folder: Path, command: str) -> list[str]:

@@ -46,10 +46,10 @@ def test_the_two_languages_forms_agree(ours, theirs):
 @pytest.mark.parametrize(
     ("ours", "theirs", "detail"),
     [
-        (pd.Series({"a": 1}), pd.Series({"b": 1}), "Our names are 'a', and R's are 'b'"),
-        (pd.Series({-1.5: 1}), pd.Series({"15": 1}), "Our names"),
-        ([0, 1], TABLE["g"].array, "We give numbers, and R gives text"),
-        ([1, 2, 3], [1, 2], r"Our shape is \(3,\)"),
+        (pd.Series({"a": 1}), pd.Series({"b": 1}), "Python's names are 'a', and R's are 'b'"),
+        (pd.Series({-1.5: 1}), pd.Series({"15": 1}), "Python's names"),
+        ([0, 1], TABLE["g"].array, "Python gives numbers, and R gives text"),
+        ([1, 2, 3], [1, 2], "2 values in R, 3 in Python"),
         ({"a": 1}, {"a": 1, "b": [1, 2]}, "Only R has 'b'"),
         (len, [1], "cannot be compared"),
         ([], [], "nothing to compare"),
@@ -57,7 +57,7 @@ def test_the_two_languages_forms_agree(ours, theirs):
         (
             TABLE.fillna({"body.mass": 0}),
             TABLE,
-            r"body.mass\[1\] we give 0, and R gives NA|body.mass\['9'\] we give 0",
+            r"body.mass\[1\] Python gives 0, and R gives NA|body.mass\['9'\] Python gives 0",
         ),
     ],
 )
@@ -95,13 +95,13 @@ def test_digits_are_counted_and_checked():
 @pytest.mark.parametrize(
     ("ours", "theirs", "detail"),
     [
-        (pd.Series([3, 2], [1, 0]), pd.Series([3, 2], ["1", "2"]), "Our names are"),
-        (pd.Series([1, 2, 3], [8, 6, 5]), pd.Series([1, 2, 3], ["4", "6", "8"]), "Our names are"),
-        (pd.Series([2, 1], [7, 9]), pd.Series([2, 1], ["1", "2"]), "Our names are"),
-        (1234567890, np.array([1234567891]), "We give 1234567890"),
+        (pd.Series([3, 2], [1, 0]), pd.Series([3, 2], ["1", "2"]), "Python's names are"),
+        (pd.Series([1, 2, 3], [8, 6, 5]), pd.Series([1, 2, 3], ["4", "6", "8"]), "Python's names are"),
+        (pd.Series([2, 1], [7, 9]), pd.Series([2, 1], ["1", "2"]), "Python's names are"),
+        (1234567890, np.array([1234567891]), "Python gives 1234567890"),
         ([np.inf, 2], np.array([np.inf, 1]), "1 of 2 values differ"),
-        (None, np.array([0.1, 0.2]), "We give None"),
-        (None, {"a": np.array([0.1])}, "We give None"),
+        (None, np.array([0.1, 0.2]), "Python gives None"),
+        (None, {"a": np.array([0.1])}, "Python gives None"),
         ([False, False], np.array([True, True]), "2 of 2 values differ"),
         (TABLE[["body.mass"]], TABLE, "Only R has 'g'"),
         ([2e-16, -1e-17], np.array([-7.8e-16, 3e-16]), "zero but for rounding"),

@@ -1,22 +1,17 @@
-"""From two runs to verdicts and evidence."""
+"""From two runs to verdicts, repairs and evidence."""
 
-from bdt.parity.audit._audit_report import RESULTS, audit_report, junit_xml, summary_lines
 from bdt.parity.audit._check import Check, check_values, checks_table
-from bdt.parity.audit._compare import assert_agrees, checked_digits, compare
-from bdt.parity.audit._scripts import Choice, audit, check_scripts
+from bdt.parity.audit._command import Request, compare_sides
+from bdt.parity.audit._compare import assert_agrees, compare
+from bdt.parity.audit._plan import plan_from
 
 __all__ = [
-    "RESULTS",
     "Check",
-    "Choice",
+    "Request",
     "assert_agrees",
-    "audit",
-    "audit_report",
-    "check_scripts",
     "check_values",
-    "checked_digits",
     "checks_table",
     "compare",
-    "junit_xml",
-    "summary_lines",
+    "compare_sides",
+    "plan_from",
 ]

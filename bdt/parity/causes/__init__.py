@@ -1,6 +1,10 @@
-"""Why two values differ."""
+"""Why two values differ: causes that the numbers prove, and a table of known differences with their edits.
 
-from bdt.parity.causes._evidence import Context, Difference, Explanation, some
-from bdt.parity.causes._search import common_explanation
+`edits` has what needs libcst, which is slow to import.
+"""
 
-__all__ = ["Context", "Difference", "Explanation", "common_explanation", "some"]
+from bdt.parity.causes._entry import Known
+from bdt.parity.causes._search import explained
+from bdt.parity.causes.known import KNOWN
+
+__all__ = ["KNOWN", "Known", "explained"]

@@ -1,6 +1,5 @@
 """What the search for a cause works with, and what it returns."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bdt.parity.judge import Cause, Standard, part_agreement
+from bdt.parity.judge import Cause, Hints, Standard, part_agreement
 from bdt.parity.values import Array, unnamed
 
 _MOST_CLASSES = 20
@@ -17,27 +16,23 @@ _MOST_CLASSES = 20
 class Explanation(NamedTuple):
     cause: Cause
     advice: str
-
-
-@dataclass(frozen=True)
-class Context:
-    """What is known of R's variable, beyond its value."""
-
-    code: str = ""  # the line that made it
-    drew: bool = False  # whether that line drew random numbers
-    sizes: Collection[int] = ()  # the numbers of rows that the script's variables have
+    also: Cause | None = None  # a second cause, if both must be undone
 
 
 @dataclass(frozen=True)
 class Difference:
     ours: Array
     theirs: Array
-    digits: int
-    context: Context
+    standard: Standard
+    hints: Hints
+
+    @property
+    def digits(self) -> int:
+        return self.standard.digits or 15
 
     def is_undone_by(self, values: NDArray[Any]) -> bool:
         """Whether these values, in the place of ours, agree with R's."""
-        return part_agreement("", unnamed(values), unnamed(self.theirs.values), Standard(self.digits)).passed
+        return part_agreement("", unnamed(values), unnamed(self.theirs.values), self.standard).passed
 
     def divisors(self, ratio: float, usual_gap: int = 1) -> tuple[int, int] | None:
         """n and n - K, if the ratio is theirs either way up, and is not likely to be so by chance."""
@@ -45,7 +40,7 @@ class Difference:
         if not 0.5 < smaller < 1:
             return None
         for gap in dict.fromkeys([usual_gap, *range(1, _MOST_CLASSES + 1)]):
-            for n in self.context.sizes:
+            for n in {*self.hints.sizes, len(self.theirs.values)}:
                 if n > 3 * gap and abs((n - gap) / n - smaller) < 1e-10:
                     return n, n - gap
         fraction = Fraction(smaller).limit_denominator(30_000)

@@ -34,8 +34,8 @@ def divisor_or_prior(difference: Difference) -> Explanation | None:
         divisors = difference.divisors(stretch, usual_gap=theirs.shape[1])
         if slope is None and divisors and np.ptp(shifts) < _MOST_LOG_ODDS * abs(1 - stretch):
             divisor = (
-                "The covariance is divided by n, where R's is divided by n - K. scikit-learn does that; bdt "
-                "does not."
+                "The covariance is divided by n, where R's is divided by n - K. scikit-learn does that; "
+                "bdt.lda and bdt.sklearn.LDA do not."
                 if stretch > 1
                 else f"Its covariance is R's times {divisors[0]:,}/{divisors[1]:,}. Give both sides the same "
                 "`method`, to fit and to predict."

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bdt._errors import listed
 from bdt.parity.causes._evidence import Difference, Explanation, some
-from bdt.parity.judge import Cause, Standard, agreement, matched
+from bdt.parity.judge import Cause, agreement, aligned
 from bdt.parity.values import Array
 
 _LOCALE = "R sorts text as a dictionary does, and Python puts capitals first; bdt.factor gives R's order."
@@ -31,7 +31,10 @@ def by_name(difference: Difference) -> Explanation | None:
     values, moved = ours.values, None
     for axis, (found, expected) in enumerate(zip(ours.names, theirs.names, strict=True)):
         if found is not None and expected is not None and found is not expected:
-            if not found.is_unique or (order := found.get_indexer(expected)).min() < 0:
+            if (
+                not (found.is_unique and expected.is_unique)
+                or (order := found.get_indexer(expected)).min() < 0
+            ):
                 return None
             values, moved = values.take(order, axis), ("names", found.tolist(), expected.tolist())
     if ours.levels != theirs.levels and set(ours.levels or ()) == set(theirs.levels or ()):
@@ -39,7 +42,7 @@ def by_name(difference: Difference) -> Explanation | None:
             replace(ours, levels=theirs.levels),
             ("levels", list(ours.levels or ()), list(theirs.levels or ())),
         )
-    if moved is None or not _agrees(Array(values, theirs.names, ours.levels), difference):
+    if moved is None or not _agrees(Array(values, theirs.names, ours.levels, ours.special), difference):
         return None
     kind, found_order, their_order = moved
     is_by_locale = found_order == sorted(found_order) and their_order == sorted(their_order, key=str.casefold)
@@ -58,13 +61,14 @@ def by_value(difference: Difference) -> Explanation | None:
             if _is_varied(theirs, axis) and difference.is_undone_by(
                 ours.take(order := _order(ours, theirs, axis), axis)
             ):
-                places = f" R's are ours at {order.tolist()}." if len(order) <= 12 else ""
+                places = f" R's are Python's at {order.tolist()}." if len(order) <= 12 else ""
                 return Explanation(Cause.ORDER, f"It has R's {kind} in another order.{places}")
         if len(ours) == ours.shape[1] <= _MOST_TO_PERMUTE:
             for each in map(list, permutations(range(len(ours)))):
                 if difference.is_undone_by(ours[each][:, each]):
                     return Explanation(
-                        Cause.ORDER, f"Its rows and its columns are in another order. R's are ours at {each}."
+                        Cause.ORDER,
+                        f"Its rows and its columns are in another order. R's are Python's at {each}.",
                     )
     if ours.ndim > 1 and difference.is_undone_by(ours.reshape(ours.shape[::-1]).T):
         return Explanation(
@@ -72,8 +76,8 @@ def by_value(difference: Difference) -> Explanation | None:
         )
     if ours.ndim == 1 and _is_varied(theirs, 0):
         # Any two shuffles of the same rows hold the same values.
-        is_shuffle = difference.context.drew and (
-            difference.theirs.is_text or "sample" in difference.context.code
+        is_shuffle = difference.hints.drew and (
+            difference.theirs.is_text or "sample" in difference.hints.code
         )
         is_sorted = any(pd.Index(each).is_monotonic_increasing for each in (ours, theirs))
         if (is_sorted or not is_shuffle) and difference.is_undone_by(ours[_order(ours, theirs, 0)]):
@@ -82,7 +86,7 @@ def by_value(difference: Difference) -> Explanation | None:
 
 
 def _agrees(ours: Array, difference: Difference) -> bool:
-    return agreement(*matched(ours, difference.theirs), Standard(difference.digits)).passed
+    return agreement(*aligned(ours, difference.theirs, difference.hints), difference.standard).passed
 
 
 def _is_varied(values: NDArray[Any], axis: int) -> bool:

@@ -2,16 +2,18 @@
 
 import re
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 
 from bdt._data import Floats
 from bdt.parity.causes._evidence import Difference, Explanation, distinct_numbers, some
-from bdt.parity.judge import Cause
+from bdt.parity.judge import BEYOND_CHANCE, Cause, evidence
 
 # What is lost when a probability is computed as 1 minus another.
 LOST_BESIDE_ONE = 4e-16
 
+_BASES = {"e": np.e, "2": 2, "10": 10}
 _GIVES_A_SPREAD = re.compile(r"\b(var|sd|cov)\b")
 _GIVES_A_POSITION = re.compile(r"\b(which|match|order|rank|max\.col|sample|as\.integer|as\.numeric)\b")
 
@@ -20,7 +22,8 @@ def signs(difference: Difference) -> Explanation | None:
     ours, theirs = difference.ours.values, difference.theirs.values
     for axis, kind in [(0, "column"), (1, "row")][: ours.ndim]:
         is_flipped = np.nansum(ours * theirs, axis=axis, keepdims=True) < 0
-        if is_flipped.any() and difference.is_undone_by(np.where(is_flipped, -ours, ours)):
+        is_telling = axis == 0 or ours.shape[1] > 1  # or else any one value could be negated
+        if is_telling and is_flipped.any() and difference.is_undone_by(np.where(is_flipped, -ours, ours)):
             which = (
                 "Every sign is"
                 if is_flipped.all()
@@ -37,15 +40,60 @@ def off_by_one(difference: Difference) -> Explanation | None:
     # Two counts may differ by one for any reason.
     sample = some(theirs)
     is_telling = np.unique(sample[np.isfinite(sample)]).size > 1 or _GIVES_A_POSITION.search(
-        difference.context.code
+        difference.hints.code
     )
-    for step, advice in (
-        (1, "R counts from 1, and Python from 0."),
-        (-1, "Each value is one more than R's."),
-    ):
-        if is_telling and difference.theirs.is_whole and np.array_equal(ours + step, theirs, equal_nan=True):
-            return Explanation(Cause.OFF_BY_ONE, advice)
+    if not (is_telling and difference.theirs.is_whole):
+        return None
+    if np.array_equal(ours + 1, theirs, equal_nan=True):
+        return Explanation(
+            Cause.OFF_BY_ONE,
+            "Each value is one less than R's. If these are positions, the port is right, since Python counts "
+            "from 0: leave it as it is, and pass --accept 'off by one'.",
+        )
+    if np.array_equal(ours - 1, theirs, equal_nan=True):
+        return Explanation(Cause.OFFSET, "Each value is one more than R's.")
     return None
+
+
+def other_class(difference: Difference) -> Explanation | None:
+    ours, theirs = difference.ours.values, difference.theirs.values
+    if not (np.nanmin(theirs) >= 0 and np.nanmax(theirs) <= 1 and _is_beyond_chance(difference)):
+        return None
+    # Whichever side is near 1 has lost the digits of its complement.
+    restored = np.where(np.abs(1 - ours - theirs) <= LOST_BESIDE_ONE, theirs, 1 - ours)
+    if difference.theirs.is_whole or not difference.is_undone_by(restored):
+        return None
+    return Explanation(
+        Cause.OTHER_CLASS, "It is 1 less R's: the probability of the other class, or the other tail."
+    )
+
+
+def power(difference: Difference) -> Explanation | None:
+    ours = difference.ours.values
+    for undone, advice in (
+        (ours**2 if np.nanmin(ours) >= 0 else None, "It is the square root of R's. Square it."),
+        (np.sqrt(ours), "It is the square of R's. Take its root."),
+    ):
+        if undone is not None and _is_beyond_chance(difference) and difference.is_undone_by(undone):
+            return Explanation(Cause.POWER, advice)
+    return None
+
+
+def log_base(difference: Difference) -> Explanation | None:
+    for ours, theirs in permutations(_BASES, 2):
+        undone = difference.ours.values * np.log(_BASES[ours]) / np.log(_BASES[theirs])
+        if difference.digits >= 6 and difference.is_undone_by(undone):
+            return Explanation(
+                Cause.LOG_BASE, f"Its logarithms are to the base {ours}, and R's to the base {theirs}."
+            )
+    return None
+
+
+def _is_beyond_chance(difference: Difference) -> bool:
+    return (
+        max(evidence(each, difference.digits) for each in (difference.ours, difference.theirs))
+        >= BEYOND_CHANCE
+    )
 
 
 def factor(difference: Difference) -> Explanation | None:
@@ -103,7 +151,9 @@ def rounding(difference: Difference) -> Explanation | None:
         return None
     error = np.nan_to_num(np.abs(ours - theirs))
     is_probability = np.nanmin(theirs) >= 0 and np.nanmax(theirs) <= 1
-    if is_probability and np.all(error <= LOST_BESIDE_ONE + 10.0**-difference.digits * np.nan_to_num(theirs)):
+    # 1 - p is a whole number of 2^-53s, which 1e-30 is not.
+    is_lost = (error <= LOST_BESIDE_ONE) & ((1 - (1 - ours) == ours) | (1 - (1 - theirs) == theirs))
+    if is_probability and np.all(is_lost | (error <= 10.0**-difference.digits * np.nan_to_num(theirs))):
         return Explanation(
             Cause.ROUNDING,
             "Only values under about 1e-8 differ, and by 1e-16 at most, as when one side takes 1 - p. "
@@ -123,7 +173,7 @@ def _precision(coarse: Floats, error: Floats, difference: Difference) -> str | N
     """How `coarse` was rounded, if that accounts for every error."""
     magnitude = 10.0 ** np.floor(np.log10(np.where(coarse != 0, np.abs(coarse), np.nan)))
     # 0.98 beside 0.9778 may be two counts. A few more digits or values leave no doubt.
-    is_told = re.search(r"\b(round|signif)\b", difference.context.code) or distinct_numbers(coarse) > 2
+    is_told = re.search(r"\b(round|signif)\b", difference.hints.code) or distinct_numbers(coarse) > 2
     for places in range(12, -1, -1):
         units = {
             f"{places} decimals": 10.0**-places,
@@ -140,9 +190,8 @@ def _precision(coarse: Floats, error: Floats, difference: Difference) -> str | N
     is_single = np.array_equal(coarse, coarse.astype(np.float32)) and not np.array_equal(
         coarse, coarse.round(4)
     )
-    return (
-        "in single precision (float32)" if is_single and error.max() < 1e-5 * np.abs(coarse).max() else None
-    )
+    reach = np.abs(coarse).max() if coarse.min() < 0 else coarse + 1e-38
+    return "in single precision (float32)" if is_single and np.all(error < 1e-5 * reach) else None
 
 
 def _divisor(difference: Difference, ratio: float) -> Explanation | None:
@@ -152,9 +201,7 @@ def _divisor(difference: Difference, ratio: float) -> Explanation | None:
     is_a_share = distinct_numbers(theirs) < 2 and abs(
         Fraction(value).limit_denominator(10_000) - value
     ) < 1e-13 * abs(value)
-    if (is_a_share and not _GIVES_A_SPREAD.search(difference.context.code)) or not np.any(
-        some(theirs) % 1 > 0
-    ):
+    if (is_a_share and not _GIVES_A_SPREAD.search(difference.hints.code)) or not np.any(some(theirs) % 1 > 0):
         return None
     for power, of_what in ((1, ""), (2, "the root of ")):
         if (divisors := difference.divisors(ratio**power)) is not None:

@@ -1,73 +1,187 @@
-"""Try each cause in turn."""
+"""Try each cause in turn. One is named only if undoing it brings agreement."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from bdt._errors import listed
-from bdt.parity.causes import _log_odds, _rearranged, _rescaled
-from bdt.parity.causes._evidence import Difference, Explanation
-from bdt.parity.judge import Cause
-from bdt.parity.values import Array, Opaque
+from bdt.parity.causes import _log_odds, _rearranged, _relabelled, _rescaled
+from bdt.parity.causes._evidence import Difference, Explanation, some
+from bdt.parity.judge import (
+    Cause,
+    Comparison,
+    Hints,
+    Judgement,
+    Part,
+    aligned,
+    part_agreement,
+    sorted_rows,
+    taken,
+)
+from bdt.parity.values import Array, Kind, Opaque, Parts
 
 _Search = Callable[[Difference], Explanation | None]
-
-
-_FOR_ANY: list[_Search] = [_rearranged.transposed, _rearranged.by_name]
-
-
+_FOR_ANY: list[_Search] = [_rearranged.transposed, _rearranged.by_name, _relabelled.names]
 _FOR_NUMBERS: list[_Search] = [
     _rescaled.signs,
     _rescaled.off_by_one,
     _rearranged.by_value,
+    _rescaled.other_class,
     _log_odds.divisor_or_prior,
+    _rescaled.log_base,
+    _rescaled.power,
     _rescaled.factor,
     _rescaled.offset,
     _rescaled.rounding,
 ]
+_FOR_TEXT: list[_Search] = [_rearranged.by_value, _relabelled.empty_text]
+_RANDOM_STREAM = Explanation(
+    Cause.RANDOM_STREAM,
+    "R drew random numbers here, and the port drew from another generator, which differs even with the same "
+    "seed. Draw with bdt.RRandom(seed), with R's arguments and in R's order.",
+)
 
 
-def common_explanation(
-    differences: dict[str, Difference], ours: dict[str, Array | Opaque]
-) -> Explanation | None:
-    """One cause must serve every part. A prediction's classes and scores follow from its posteriors."""
-    found = {path: _explanation(difference) for path, difference in differences.items()}
+def explained(judgement: Judgement, hints: Hints) -> Comparison:
+    """The judgement as one comparison, with its cause if it has one."""
+    comparison = judgement.comparison
+    if not judgement.differs:
+        return comparison
+    differences = {part.path: found for part in judgement.differences if (found := _difference(part, hints))}
+    explanation = None
+    if not judgement.lacking and len(differences) == len(judgement.differences):
+        explanation = _rows_in_another_order(judgement) or _common_explanation(differences, judgement)
+    if explanation is None and hints.drew and hints.port_drew:
+        explanation = _RANDOM_STREAM
+    if explanation is not None:
+        return replace(comparison, cause=explanation.cause, also=explanation.also, detail=explanation.advice)
+    is_noise = bool(differences) and all(map(_is_rounding_noise, differences.values()))
+    hint = " They may be zero but for rounding. If so, round both sides." if is_noise else ""
+    return replace(comparison, detail=comparison.detail + hint)
+
+
+def _difference(part: Part, hints: Hints) -> Difference | None:
+    if isinstance(part.ours, Opaque) or isinstance(part.theirs, Opaque):
+        return None
+    is_empty = not (part.ours.values.size and part.theirs.values.size)
+    return None if is_empty else Difference(part.ours, part.theirs, part.standard, hints)
+
+
+def _rows_in_another_order(judgement: Judgement) -> Explanation | None:
+    ours, theirs = judgement.ours, judgement.theirs
+    if not (isinstance(ours, Parts) and isinstance(theirs, Parts) and theirs.is_table) or judgement.rows:
+        return None
+    if not all(
+        isinstance(each, Array) and each.values.ndim == 1 for each in (*ours.values(), *theirs.values())
+    ):
+        return None
+    if len({len(each.values) for each in (*ours.values(), *theirs.values())}) > 1:
+        return None
+    found, expected = (taken(each, sorted_rows([each[name] for name in theirs])) for each in (ours, theirs))
+    for part in judgement.parts:
+        if not part_agreement("", *aligned(found[part.path], expected[part.path], Hints()), part.standard):  # type: ignore[arg-type]
+            return None
+    return Explanation(
+        Cause.ORDER, "It has R's rows in another order. Sort both, or match the rows with --key."
+    )
+
+
+def _common_explanation(differences: dict[str, Difference], judgement: Judgement) -> Explanation | None:
+    """Two causes at most must serve every part. A prediction's classes and scores follow from its posteriors."""
+    is_table = isinstance(judgement.theirs, Parts) and judgement.theirs.is_table and len(judgement.theirs) > 1
+    found = {path: _explanation(difference, is_table) for path, difference in differences.items()}
     posterior = found.get("posterior")
     if posterior is not None and posterior.cause in (Cause.DIVISOR, Cause.PRIOR):
-        if "class" in found and _follows(ours["class"], differences["posterior"].ours):
+        if "class" in found and _follows(differences["class"].ours, differences["posterior"].ours):
             del found["class"]
         if (scores := found.get("x")) and posterior.cause is Cause.PRIOR and scores.cause is Cause.OFFSET:
             del found["x"]
-    causes = {explanation and explanation.cause for explanation in found.values()}
-    path = "posterior" if posterior else next(iter(found))
-    if len(causes) > 1 or (first := found[path]) is None:
+    known = {
+        path: each for path, each in sorted(found.items(), key=lambda item: item[0] != "posterior") if each
+    }
+    causes = list(
+        dict.fromkeys(cause for each in known.values() for cause in (each.cause, each.also) if cause)
+    )
+    if len(known) < len(found) or len(causes) > 2:
         return None
-    return first._replace(advice=f"In {listed(found, most=3)}: {first.advice}") if path else first
+    sentences = []
+    for cause in dict.fromkeys(each.cause for each in known.values()):
+        paths = [path for path, each in known.items() if each.cause is cause]
+        sentences.append((f"In {listed(paths, most=3)}: " if paths[0] else "") + known[paths[0]].advice)
+    return Explanation(causes[0], " ".join(sentences), *causes[1:])
 
 
-def _follows(labels: Array | Opaque, posterior: Array) -> bool:
+def _follows(labels: Array, posterior: Array) -> bool:
     """Whether the labels go one to one with the posteriors' largest columns."""
-    if (
-        isinstance(labels, Opaque)
-        or posterior.values.ndim != 2
-        or labels.values.shape != posterior.values.shape[:1]
-    ):
+    if posterior.values.ndim != 2 or labels.values.shape != posterior.values.shape[:1]:
         return False
     pairs = set(zip(labels.values.tolist(), posterior.values.argmax(axis=1).tolist(), strict=True))
     return len(pairs) == len({label for label, _ in pairs}) == len({column for _, column in pairs})
 
 
-def _explanation(difference: Difference) -> Explanation | None:
-    ours, theirs = difference.ours, difference.theirs
-    searches = list(_FOR_ANY)
-    has_same_names = all(found is expected for found, expected in zip(ours.names, theirs.names, strict=False))
-    if (ours.values.shape, ours.is_text, ours.levels) == (
-        theirs.values.shape,
-        theirs.is_text,
-        theirs.levels,
-    ) and has_same_names:
-        searches += [_rearranged.by_value] if theirs.is_text else _FOR_NUMBERS
+def _explanation(difference: Difference, is_column: bool) -> Explanation | None:
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # about columns that are all NaN
-        return next(filter(None, (search(difference) for search in searches)), None)
+        searches = [*_FOR_ANY, *_in_place(difference), _relabelled.labels]
+        # One column of a table cannot be sorted apart from the others.
+        searches = [each for each in searches if not (is_column and each is _rearranged.by_value)]
+        if explanation := next(filter(None, (search(difference) for search in searches)), None):
+            return explanation
+        for first, rest in _half_undone(difference):
+            if second := next(filter(None, (search(rest) for search in _in_place(rest))), None):
+                return Explanation(first.cause, f"{first.advice} Then: {second.advice}", second.cause)
+    return None
+
+
+def _in_place(difference: Difference) -> list[_Search]:
+    """The searches for two arrays that already stand side by side."""
+    ours, theirs = difference.ours, difference.theirs
+    is_alike = (ours.values.shape, ours.kind, ours.levels) == (
+        theirs.values.shape,
+        theirs.kind,
+        theirs.levels,
+    )
+    if not (
+        is_alike and all(found is expected for found, expected in zip(ours.names, theirs.names, strict=True))
+    ):
+        return []
+    return {Kind.NUMBERS: _FOR_NUMBERS, Kind.TEXT: _FOR_TEXT}.get(theirs.kind, [_rearranged.by_value])
+
+
+def _half_undone(difference: Difference) -> Iterator[tuple[Explanation, Difference]]:
+    """Rearrangements that may be the first of two causes, each with what it leaves."""
+    ours, theirs = difference.ours, difference.theirs
+
+    def leaving(found: Array) -> Difference:
+        left, right = aligned(found, theirs, difference.hints)
+        assert isinstance(left, Array)
+        assert isinstance(right, Array)
+        return replace(difference, ours=left, theirs=right)
+
+    if ours.values.ndim == 2 and ours.values.shape[::-1] == theirs.values.shape:
+        yield Explanation(Cause.TRANSPOSED, "Its rows are R's columns. Take .T."), leaving(ours.transposed())
+    if ours.values.shape != theirs.values.shape:
+        return
+    for axis, (found, expected) in enumerate(zip(ours.names, theirs.names, strict=True)):
+        if found is None or expected is None or found is expected or not found.is_unique:
+            continue
+        if expected.is_unique and (order := found.get_indexer(expected)).min() >= 0:
+            yield (
+                Explanation(Cause.ORDER, "Its names run in another order."),
+                leaving(ours.taken(order, axis)),
+            )
+    if ours.values.ndim == 2 and ours.names[1] is None and min(ours.values.shape) > 2:
+        reversed_columns = ours.taken(np.arange(ours.values.shape[1])[::-1], 1)
+        yield Explanation(Cause.ORDER, "Its columns are in reverse order."), leaving(reversed_columns)
+
+
+def _is_rounding_noise(difference: Difference) -> bool:
+    """As the means of centred columns are. Tiny probabilities are not, and have no negative among them."""
+    ours, theirs = some(difference.ours.values), some(difference.theirs.values)
+    if difference.ours.is_text or difference.theirs.is_text or ours.shape != theirs.shape:
+        return False
+    with np.errstate(invalid="ignore"):
+        is_small = max(np.abs(ours).max(), np.abs(theirs).max()) < 1e-12
+        return bool(is_small and min(ours.min(), theirs.min()) < 0)

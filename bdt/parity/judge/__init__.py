@@ -1,37 +1,46 @@
 """Pairing, and the one rule of agreement."""
 
-from bdt.parity.judge._agreement import (
-    ALL_DIGITS,
-    DEFAULT_DIGITS,
-    Cause,
-    Comparison,
-    Refusal,
-    Standard,
-    Worst,
-    agreement,
-    combined,
-    digits_text,
-    part_agreement,
-    shown,
-    with_signs_of,
-)
-from bdt.parity.judge._alignment import matched
-from bdt.parity.judge._pairing import partners_by_name
+from bdt.parity.judge._agreement import agreement, item_of, part_agreement, shown_items, with_signs_of
+from bdt.parity.judge._alignment import aligned
+from bdt.parity.judge._digest import BEYOND_CHANCE, Digest, digest, evidence
+from bdt.parity.judge._hints import Hints
+from bdt.parity.judge._judgement import Judgement, Part, Rule, judge, keyed_tables
+from bdt.parity.judge._outcome import ALL_DIGITS, Cause, Comparison, Refusal, Worst, digits_text, shown
+from bdt.parity.judge._pairing import partners_by_key, partners_by_name
+from bdt.parity.judge._standard import DEFAULT_DIGITS, MOST_CELLS, Standard
+from bdt.parity.judge._tables import Rows, as_table, sorted_rows, taken
 
 __all__ = [
     "ALL_DIGITS",
+    "BEYOND_CHANCE",
     "DEFAULT_DIGITS",
+    "MOST_CELLS",
     "Cause",
     "Comparison",
+    "Digest",
+    "Hints",
+    "Judgement",
+    "Part",
     "Refusal",
+    "Rows",
+    "Rule",
     "Standard",
     "Worst",
     "agreement",
-    "combined",
+    "aligned",
+    "as_table",
+    "digest",
     "digits_text",
-    "matched",
+    "evidence",
+    "item_of",
+    "judge",
+    "keyed_tables",
     "part_agreement",
+    "partners_by_key",
     "partners_by_name",
     "shown",
+    "shown_items",
+    "sorted_rows",
+    "taken",
     "with_signs_of",
 ]

@@ -1,110 +1,18 @@
-"""The one comparison, for our own cases and for users' scripts. It cannot pass by accident."""
+"""The one comparison of two arrays, for our own cases and for users' scripts. It cannot pass by accident."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
 from bdt._data import Floats
-from bdt._errors import listed
-from bdt.parity.values import Array, Opaque, Value, leaves, spelt
-
-ALL_DIGITS = 16.0
-DEFAULT_DIGITS = 12
-
-_BLOCK_VALUES = 2**18
-# Below 1e-308, doubles run out of digits. This is a few units in their last place.
-_LEAST_ERROR = 4 * 5e-324
-_SMALL_PROBABILITY = 0.01
-
-
-class Cause(StrEnum):
-    """A change that, undone, makes two results agree. Each member equals its text."""
-
-    SIGNS = "signs"
-    TRANSPOSED = "transposed"
-    ORDER = "order"
-    OFF_BY_ONE = "off by one"
-    DIVISOR = "divisor"
-    PRIOR = "prior"
-    FACTOR = "factor"
-    OFFSET = "offset"
-    ROUNDING = "rounding"
-    RANDOM_STREAM = "random stream"
-
-
-@dataclass(frozen=True)
-class Worst:
-    """The value that agrees least, with its place counted from 0. A gap is None."""
-
-    where: str
-    ours: float | str | None
-    theirs: float | str | None
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """How two results compare. It is true if they agree.
-
-    Attributes
-    ----------
-    passed : bool
-    digits : float or None
-        Of the number that agrees least, up to 16. None if no numbers were compared.
-    cause : Cause or None
-    detail : str
-        What differs and, if the cause is known, what to change.
-    worst : object with `where`, `ours` and `theirs`, or None
-    differing, compared : int
-        How many values miss the standard, and how many there are.
-    """
-
-    passed: bool
-    digits: float | None = None
-    cause: Cause | None = None
-    detail: str = ""
-    worst: Worst | None = None
-    differing: int = 0
-    compared: int = 0
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """An error, in the place of a result."""
-
-    message: str
-
-
-@dataclass(frozen=True)
-class Standard:
-    """How closely two results must agree.
-
-    A column in which R has no negative number, such as one of probabilities, is held value by value. Any
-    other is held relative to its own largest value, since its small entries are differences.
-    """
-
-    digits: int | None = DEFAULT_DIGITS  # None: bit for bit
-    reason: str = ""
-    up_to_signs: tuple[str, ...] = ()  # parts whose columns may be negated, all as the first one's are
-    refusal: tuple[str, str] | None = None  # patterns for R's message and for ours
-    # Digits for parts that are probabilities. These still need `digits` beside their largest, unless that is
-    # small.
-    parts: Mapping[str, int] = field(default_factory=dict)
-    signed: tuple[str, ...] = ()  # parts that are differences, even if none happens to be negative
-
-    def __str__(self) -> str:
-        if self.refusal:
-            return "both refuse"
-        closeness = "bit for bit" if self.digits is None else f"{self.digits} digits"
-        closeness += "".join(f", {digits} in a small probability" for digits in set(self.parts.values()))
-        return closeness + (", up to column signs" if self.up_to_signs else "")
+from bdt._errors import counted, listed
+from bdt.parity.judge._outcome import Comparison, Refusal, Worst, combined, shown
+from bdt.parity.judge._standard import Misses, Standard, misses
+from bdt.parity.values import NULL, Array, Kind, Opaque, Value, as_datetimes, leaves, spelt
 
 
 def agreement(ours: Value | Refusal, theirs: Value | Refusal, standard: Standard) -> Comparison:
@@ -114,26 +22,11 @@ def agreement(ours: Value | Refusal, theirs: Value | Refusal, standard: Standard
     our_parts, their_parts = dict(leaves(ours)), dict(leaves(theirs))
     if not their_parts or our_parts.keys() != their_parts.keys():
         return Comparison(
-            False, detail=f"Our parts are {listed(our_parts, 12)}, and R's {listed(their_parts, 12)}."
+            False, detail=f"Python's parts are {listed(our_parts, 12)}, and R's {listed(their_parts, 12)}."
         )
     our_parts = with_signs_of(their_parts, our_parts, standard.up_to_signs)
     return combined(
         [part_agreement(path, our_parts[path], part, standard) for path, part in their_parts.items()]
-    )
-
-
-def combined(outcomes: list[Comparison]) -> Comparison:
-    def shortfall(outcome: Comparison) -> tuple[bool, float]:
-        return outcome.passed, (ALL_DIGITS + 1 if outcome.digits is None else outcome.digits)
-
-    return Comparison(
-        all(outcomes),
-        min((outcome.digits for outcome in outcomes if outcome.digits is not None), default=None),
-        None,
-        " ".join([outcome.detail for outcome in outcomes if not outcome.passed][:4]),
-        min(outcomes, key=shortfall).worst,
-        sum(outcome.differing for outcome in outcomes),
-        sum(outcome.compared for outcome in outcomes),
     )
 
 
@@ -146,7 +39,7 @@ def with_signs_of(
         for path in (path for path in theirs if path.rpartition("$")[2] == name):
             if (
                 isinstance(ours[path], Array)
-                and _mismatch(ours[path], theirs[path]) is None
+                and mismatch(ours[path], theirs[path]) is None
                 and not ours[path].is_text
             ):
                 found, expected = (
@@ -161,121 +54,115 @@ def with_signs_of(
 
 
 def part_agreement(path: str, ours: Array | Opaque, theirs: Array | Opaque, standard: Standard) -> Comparison:
-    if ours == Opaque("NULL") and (isinstance(theirs, Array) or theirs == Opaque("list")):
-        return Comparison(False, detail=_sentence("we give None, and R gives values", path), differing=1)
-    if isinstance(ours, Opaque) or isinstance(theirs, Opaque) or _mismatch(ours, theirs):
-        return Comparison(False, detail=_sentence(_mismatch(ours, theirs) or "", path))
-    if theirs.is_text:
-        unequal = (ours.values != theirs.values).ravel()
-        digits, at, differing = None, int(unequal.argmax()), int(unequal.sum())
-    else:
-        digits, at, differing = _numbers(ours.values, theirs.values, path.rpartition("$")[2], standard)
-    place = np.unravel_index(at, theirs.values.shape)
-    labels = (
-        int(i) if names is None else spelt(names[i : i + 1])[0]
-        for i, names in zip(place, theirs.names, strict=True)
-    )
-    where = path + (f"{list(labels)}" if theirs.values.size > 1 else "")
-    worst = Worst(where, _item(ours.values[place]), _item(theirs.values[place]))
-    detail = (
-        f"{f'At {where} w' if where else 'W'}e give {shown(worst.ours)}, and R gives {shown(worst.theirs)}."
-    )
+    return part_outcome(path, ours, theirs, standard)[0]
+
+
+def part_outcome(
+    path: str, ours: Array | Opaque, theirs: Array | Opaque, standard: Standard
+) -> tuple[Comparison, Misses | None]:
+    """With the values that miss the standard, if the two could be set side by side."""
+    if ours == NULL and (isinstance(theirs, Array) or theirs == Opaque("list")):
+        return Comparison(
+            False, detail=_sentence("Python gives None, and R gives values", path), differing=1
+        ), None
+    if (clause := mismatch(ours, theirs)) or isinstance(ours, Opaque) or isinstance(theirs, Opaque):
+        return Comparison(False, detail=_sentence(clause or "", path)), None
+    found = misses(ours.values, theirs.values, path.rpartition("$")[2], standard)
+    where = path + (str(place_of(theirs, found.worst)) if theirs.values.size > 1 else "")
+    worst = Worst(where, item_of(ours, found.worst), item_of(theirs, found.worst))
+    detail = f"{where and f'At {where} '}Python gives {shown(worst.ours)}, and R gives {shown(worst.theirs)}."
+    count = int(found.by_column.sum())
     return Comparison(
-        not differing, digits, None, detail if differing else "", worst, differing, theirs.values.size
-    )
+        not count, found.digits, None, detail if count else "", worst, count, theirs.values.size
+    ), found
+
+
+def place_of(array: Array, at: int) -> list[int | str]:
+    """A flat position, by its label or its place from 0 on each axis."""
+    place = np.unravel_index(at, array.values.shape)
+    return [
+        int(i) if names is None else spelt(names[i : i + 1])[0]
+        for i, names in zip(place, array.names, strict=True)
+    ]
+
+
+def item_of(array: Array, at: int) -> float | str | None:
+    value = array.values[np.unravel_index(at, array.values.shape)]
+    if isinstance(value, str) or value is None or np.isnan(value):
+        return str(value) if isinstance(value, str) else None
+    if array.kind in (Kind.TIMES, Kind.INSTANTS):
+        text = re.sub(r"(T00:00:00)?\.0+$", "", str(as_datetimes(np.array([value]))[0])).replace("T", " ")
+        return text + (" UTC" if array.kind is Kind.INSTANTS else "")
+    return f"{float(value):.15g} seconds" if array.kind is Kind.DURATIONS else float(value)
+
+
+def shown_items(array: Array, places: Any) -> list[str]:
+    """The values at many flat positions, as text."""
+    if array.kind not in (Kind.NUMBERS, Kind.TEXT):
+        return [shown(item_of(array, at)).strip("'") for at in places]
+    values = array.values[np.unravel_index(places, array.values.shape)].tolist()
+    return [
+        "NA" if each is None or each != each else each if array.is_text else shown(each) for each in values
+    ]
 
 
 def _sentence(clause: str, path: str) -> str:
     return f"{path}: {clause}." if path else f"{clause[:1].upper()}{clause[1:]}."
 
 
-def shown(value: float | str | None) -> str:
-    return "NA" if value is None else repr(value).removesuffix(".0")
-
-
-def digits_text(digits: float | None) -> str:
-    """Rounded down, so that it never claims more than was measured."""
-    if digits is None:
-        return "–"
-    return "all" if digits == ALL_DIGITS else f"{int(digits * 10) / 10:.1f}"
-
-
-def _item(value: Any) -> float | str | None:
-    return (
-        str(value) if isinstance(value, str) else None if value is None or np.isnan(value) else float(value)
-    )
-
-
-def _mismatch(ours: Array | Opaque, theirs: Array | Opaque) -> str | None:
+def mismatch(ours: Array | Opaque, theirs: Array | Opaque) -> str | None:
+    """What keeps two values from being set side by side."""
     if isinstance(ours, Opaque) or isinstance(theirs, Opaque):
-        kinds = [
-            f"{side} is a {each.kind}"
-            for side, each in (("ours", ours), ("R's", theirs))
-            if isinstance(each, Opaque)
-        ]
+        sides = (("Python's", ours), ("R's", theirs))
+        kinds = [f"{side} is {_a(each.kind)}" for side, each in sides if isinstance(each, Opaque)]
         return f"{' and '.join(kinds)}, which cannot be compared"
     if ours.values.shape != theirs.values.shape:
-        return f"our shape is {ours.values.shape}, and R's is {theirs.values.shape}"
+        return _other_shape(ours.values.shape, theirs.values.shape)
     if theirs.values.size == 0:
         return "there is nothing to compare"
-    if ours.is_text != theirs.is_text:
-        return "we give text, and R gives numbers" if ours.is_text else "we give numbers, and R gives text"
+    if ours.kind != theirs.kind:
+        return f"Python gives {ours.kind}, and R gives {theirs.kind}"
     if ours.levels != theirs.levels:
-        return (
-            f"our levels are {listed(ours.levels or ()) or 'none'}, and R's are "
-            f"{listed(theirs.levels or ()) or 'none'}"
-        )
+        return _other_labels("levels", list(ours.levels or ()), list(theirs.levels or ()))
     for pair in zip(ours.names, theirs.names, strict=True):
-        if pair[0] is not pair[1]:
-            found, expected = ([] if names is None else spelt(names) for names in pair)
-            if found != expected:
-                return f"our names are {listed(found) or 'none'}, and R's are {listed(expected) or 'none'}"
+        if pair[0] is not pair[1] and (found := _spelt(pair[0])) != (expected := _spelt(pair[1])):
+            return _other_labels("names", found, expected)
     return None
 
 
-@np.errstate(all="ignore")
-def _numbers(
-    ours: NDArray[Any], theirs: NDArray[Any], part: str, standard: Standard
-) -> tuple[float, int, int]:
-    """The fewest digits, the flat position of that value, and how many values miss the standard."""
-    ours, theirs = ours.reshape(len(ours), -1), theirs.reshape(len(theirs), -1)
-    step = max(1, _BLOCK_VALUES // theirs.shape[1])
-    blocks = [slice(start, start + step) for start in range(0, len(theirs), step)]
-    largest, is_signed = np.zeros(theirs.shape[1]), np.full(theirs.shape[1], part in standard.signed)
-    for block in (np.nan_to_num(theirs[rows], posinf=0, neginf=0) for rows in blocks):
-        largest, is_signed = (
-            np.maximum(largest, np.abs(block).max(axis=0)),
-            is_signed | (block < 0).any(axis=0),
-        )
-    worst, at, differing = -1.0, 0, 0
-    for rows in blocks:
-        found, expected = ours[rows], theirs[rows]
-        unequal = (found != expected) & ~(np.isnan(found) & np.isnan(expected))
-        error = np.where(unequal, np.nan_to_num(np.abs(found - expected), nan=np.inf, posinf=np.inf), 0)
-        relative = np.nan_to_num(
-            (error - _LEAST_ERROR) / np.where(is_signed, largest, expected), nan=np.inf, posinf=np.inf
-        )
-        relative = np.where(error > _LEAST_ERROR, np.abs(relative), 0)
-        if standard.digits is not None:
-            unequal = relative > 10.0 ** -standard.parts.get(part, standard.digits)
-        if standard.digits is not None and part in standard.parts:
-            unequal |= error > 10.0**-standard.digits * max(largest.max(), _SMALL_PROBABILITY)
-        differing += int(unequal.sum())
-        if relative.max() > worst:
-            # Where all are equal, the largest makes the most telling example.
-            telling = (
-                relative if relative.any() else np.nan_to_num(np.abs(expected), posinf=0) + 1e300 * unequal
-            )
-            worst, at = float(relative.max()), rows.start * theirs.shape[1] + int(telling.argmax())
-    return max(0.0, min(float(-np.log10(worst)), ALL_DIGITS)), at, differing
+def _a(noun: str) -> str:
+    return f"an {noun}" if noun[:1].lower() in "aeiou" else f"a {noun}"
+
+
+def _spelt(names: pd.Index | None) -> list[str]:
+    return [] if names is None else spelt(names)
+
+
+def _other_shape(ours: tuple[int, ...], theirs: tuple[int, ...]) -> str:
+    if ours[1:] == theirs[1:]:
+        return f"{counted(theirs[0], 'row' if ours[1:] else 'value')} in R, {ours[0]:,} in Python"
+    found, expected = (" × ".join(f"{size:,}" for size in shape) for shape in (ours, theirs))
+    return f"its shape is {expected} in R, and {found} in Python"
+
+
+def _other_labels(what: str, ours: list[str], theirs: list[str]) -> str:
+    start = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]), 0)
+    start, place = (start, f"from place {start} on, ") if start > 5 else (0, "")
+    return f"{place}Python's {what} are {listed(ours[start:]) or 'none'}, and R's are {listed(theirs[start:]) or 'none'}"
 
 
 def _refusals(ours: Value | Refusal, theirs: Value | Refusal, standard: Standard) -> Comparison:
-    r_says, we_say = (side.message if isinstance(side, Refusal) else None for side in (theirs, ours))
-    worst, patterns = Worst("the error", we_say, r_says), standard.refusal
-    if patterns and r_says and we_say and re.search(patterns[0], r_says) and re.search(patterns[1], we_say):
+    r_says, python_says = (side.message if isinstance(side, Refusal) else None for side in (theirs, ours))
+    worst, patterns = Worst("the error", python_says, r_says), standard.refusal
+    if (
+        patterns
+        and r_says
+        and python_says
+        and re.search(patterns[0], r_says)
+        and re.search(patterns[1], python_says)
+    ):
         return Comparison(True, worst=worst)
     r_outcome, our_outcome = (
-        "a result" if text is None else f"the error {text!r}" for text in (r_says, we_say)
+        "a result" if text is None else f"the error {text!r}" for text in (r_says, python_says)
     )
-    return Comparison(False, detail=f"R gives {r_outcome}, and we give {our_outcome}.", worst=worst)
+    return Comparison(False, detail=f"R gives {r_outcome}, and Python gives {our_outcome}.", worst=worst)

@@ -1,133 +1,167 @@
-"""Bring a user's two results into one form, forgiving only what the two languages spell differently."""
+"""Bring two results into one shape: a list, a table or a fit against whatever the other side made of it."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from bdt.parity.values import Array, Opaque, Parts, Value, folded, numbered, plain, spelt
+from bdt.parity.judge._agreement import with_signs_of
+from bdt.parity.judge._arrays import aligned_arrays
+from bdt.parity.judge._hints import Hints
+from bdt.parity.judge._tables import as_table, height, index_as_columns, matched_rows, with_r_columns
+from bdt.parity.values import (
+    NULL,
+    Array,
+    Opaque,
+    Parts,
+    Value,
+    folded,
+    holds_a_result,
+    numbered,
+    plain,
+    spelt,
+)
 
-_MOST_LABELS = 1_000
+# An axis may point either way, and a port may keep only the leading components.
+_AXES = ("scaling", "rotation", "x")
+_COMPONENTS = ("rotation", "sdev")
 
 
-def matched(ours: Value, theirs: Value) -> tuple[Value, Value]:
-    """Names and levels that only one side has are dropped, and so are row numbers."""
-    if ours == Opaque("NULL") and isinstance(theirs, Array) and theirs.values.size == 1:
+def aligned(ours: Value, theirs: Value, hints: Hints, in_a_fit: bool = False) -> tuple[Value, Value]:
+    """Parts that both have come to have one name, and each pair of arrays one form."""
+    if ours == NULL and isinstance(theirs, Array) and theirs.values.size == 1:
         ours = plain([None])
-    if isinstance(ours, Array) and isinstance(theirs, Array):
-        return _matched_arrays(ours, theirs)
     if isinstance(ours, Opaque) or isinstance(theirs, Opaque):
         # A list is one thing that cannot be compared, and not one for each of its parts.
         return tuple(Opaque("list") if isinstance(each, Parts) else each for each in (ours, theirs))  # type: ignore[return-value]
-    our_parts, their_parts = _as_parts(ours, theirs), _as_parts(theirs, ours)
-    by_position = any(all(name.startswith("[[") for name in each) for each in (our_parts, their_parts))
-    if by_position and len(our_parts) == len(their_parts):
-        partner = dict(zip(our_parts, their_parts, strict=True))
+    ours, theirs = _as_tables(ours, theirs, hints) or _unstacked(ours, theirs)
+    if isinstance(ours, Array) and isinstance(theirs, Array):
+        return aligned_arrays(ours, theirs, hints, in_a_fit)
+    return _aligned_parts(_as_parts(ours, theirs), _as_parts(theirs, ours), hints, in_a_fit)
+
+
+def _aligned_parts(ours: Parts, theirs: Parts, hints: Hints, in_a_fit: bool) -> tuple[Parts, Parts]:
+    is_fit = ours.fitted is not None or theirs.fitted is not None
+    by_position = any(all(name.startswith("[[") for name in each) for each in (ours, theirs))
+    if by_position and len(ours) == len(theirs) and not is_fit:
+        ours = ours.like(zip(theirs, ours.values(), strict=True))
     else:
-        by_fold = {folded(name): name for name in their_parts}
-        partner = {
-            name: name if name in their_parts else by_fold.get(folded(name), name) for name in our_parts
-        }
-        if len(set(partner.values())) < len(partner):
-            partner = {name: name for name in our_parts}
-    left, right = Parts({partner[name]: part for name, part in our_parts.items()}), Parts()
-    left.is_result = our_parts.is_result
-    for name, part in their_parts.items():
-        if name in left:
-            left[name], right[name] = matched(left[name], part)
-        elif not (our_parts.is_result or part == Opaque("NULL")):
+        ours = with_r_columns(ours, theirs)
+    left, right = ours.like({}), theirs.like({})
+    for name, part in theirs.items():
+        if name in ours and (holds_a_result(part) or holds_a_result(ours[name])):
+            if ours.fitted is not None and name in _COMPONENTS:
+                part = _leading(part, ours[name])
+            left[name], right[name] = aligned(ours[name], part, hints, in_a_fit or ours.fitted is not None)
+        elif name not in ours and ours.fitted is None and holds_a_result(part):
             right[name] = part
-    for name in [name for name, part in left.items() if part == Opaque("NULL") == right.get(name, part)]:
-        del left[name]
-        right.pop(name, None)
+    if ours.fitted is None or ours.fitted.is_complete:
+        left |= {name: part for name, part in ours.items() if name not in theirs and holds_a_result(part)}
+    if ours.fitted is not None:
+        left.update(with_signs_of({name: right[name] for name in right if name in left}, left, _AXES))
     return left, right
+
+
+def _leading(theirs: Value, ours: Value) -> Value:
+    if (
+        isinstance(ours, Array)
+        and isinstance(theirs, Array)
+        and ours.values.shape[-1] < theirs.values.shape[-1]
+    ):
+        return theirs.taken(np.arange(ours.values.shape[-1]), theirs.values.ndim - 1)
+    return theirs
+
+
+def _as_tables(ours: Array | Parts, theirs: Array | Parts, hints: Hints) -> tuple[Parts, Parts] | None:
+    """As columns, if one side has its keys in an index, or the two have only some columns in common."""
+    our_table, their_table = as_table(ours), as_table(theirs)
+    if our_table is None or their_table is None or (_is_vector(ours) and _is_vector(theirs)):
+        return None
+    if moved := index_as_columns(our_table, their_table, _is_vector(ours)):
+        return _in_one_order(moved[0], their_table, moved[1])
+    if moved := index_as_columns(their_table, our_table, _is_vector(theirs)):
+        return _in_one_order(our_table, *moved)
+    if _is_vector(ours) or _is_vector(theirs):
+        return None
+    our_table = with_r_columns(our_table, their_table)
+    shared = [name for name in their_table if name in our_table]
+    if hints.is_unordered and shared:
+        labels = [
+            name
+            for name in shared
+            if all(isinstance(each[name], Array) for each in (our_table, their_table))
+            and (their_table[name].is_text or their_table[name].is_whole)
+        ]
+        return _in_one_order(our_table, their_table, labels)
+    return (our_table, their_table) if shared and set(our_table) != set(their_table) else None
+
+
+def _is_vector(value: Value) -> bool:
+    return isinstance(value, Array) and value.values.ndim == 1
+
+
+def _in_one_order(ours: Parts, theirs: Parts, key: list[str]) -> tuple[Parts, Parts]:
+    """Rows that have the same keys are set side by side. Otherwise they stay, and show the difference."""
+    ours = with_r_columns(ours, theirs)
+    if key and all(_is_vector(each.get(name, NULL)) for each in (ours, theirs) for name in key):
+        found, expected, rows = matched_rows(ours, theirs, key)
+        if rows.matched == height(ours) == height(theirs):
+            return found, expected
+    return ours, theirs
+
+
+def _unstacked(ours: Array | Parts, theirs: Array | Parts) -> tuple[Array | Parts, Array | Parts]:
+    """A Series with two levels of index meets R's two-way table."""
+    if not (isinstance(ours, Array) and isinstance(theirs, Array) and not ours.is_text and _is_vector(ours)):
+        return ours, theirs
+    index = ours.names[0]
+    if index is None or index.nlevels != 2 or not index.is_unique or theirs.values.ndim != 2:
+        return ours, theirs
+    wide = pd.Series(ours.values, index).unstack(
+        fill_value=0 if theirs.is_whole and not np.isnan(theirs.values).any() else None
+    )
+    return Array(wide.to_numpy(), (wide.index, wide.columns), None, ours.special), theirs
 
 
 def _as_parts(value: Array | Parts, other: Array | Parts) -> Parts:
     """An array that meets a table is split into columns, and one that meets a list into rows."""
     if isinstance(value, Parts):
         return value
-    keys = set(map(folded, other)) if isinstance(other, Parts) else set()
+    assert isinstance(other, Parts)
+    if other.fitted is not None and other.fitted.main:
+        return _as_main_parts(value, other, other.fitted.main)
+    keys = set(map(folded, other))
     columns = set() if value.names[-1] is None else set(map(folded, spelt(value.names[-1])))
     has_those_columns = not columns.isdisjoint(keys)
-    axis = value.values.ndim - 1 if has_those_columns or getattr(other, "is_table", False) else 0
+    axis = value.values.ndim - 1 if has_those_columns or other.is_table else 0
+    if not value.values.size:
+        return Parts()
     if value.values.shape[axis] != len(keys) and not has_those_columns:
         return numbered([value])
     rest = value.names[:axis] + value.names[axis + 1 :] or (None,)
-    slices = [
-        Array(np.atleast_1d(np.asarray(each, value.values.dtype)), rest)
-        for each in np.moveaxis(value.values, axis, 0)
-    ]
-    return (
-        numbered(slices)
-        if (names := value.names[axis]) is None
-        else Parts(zip(spelt(names), slices, strict=True))
-    )
+
+    def slice_of(array: Array, at: int) -> Array:
+        values = np.atleast_1d(np.asarray(array.values.take(at, axis), array.values.dtype))
+        return Array(values, rest, None, array.special, tuple(slice_of(each, at) for each in array.forms))
+
+    slices = [slice_of(value, at) for at in range(value.values.shape[axis])]
+    if (names := value.names[axis]) is None or len(set(spelt(names))) < len(names):
+        return numbered(slices)
+    return Parts(zip(spelt(names), slices, strict=True))
 
 
-def _matched_arrays(ours: Array, theirs: Array) -> tuple[Array, Array]:
-    if ours.values.ndim != theirs.values.ndim:
-        ours, theirs = _squeezed(ours), _squeezed(theirs)
-    if ours.is_text != theirs.is_text:
-        ours, theirs = _as_numbers(ours, like=theirs), _as_numbers(theirs, like=ours)
-    if ours.levels is None or theirs.levels is None:
-        ours, theirs = replace(ours, levels=None), replace(theirs, levels=None)
-    if ours.values.shape != theirs.values.shape:
-        return ours, theirs
-    pairs = zip(ours.names, theirs.names, strict=True)
-    our_names, their_names = zip(*(_matched_names(*pair, theirs.is_whole) for pair in pairs), strict=True)
-    return replace(ours, names=our_names), replace(theirs, names=their_names)
-
-
-def _squeezed(array: Array) -> Array:
-    names = tuple(names for names, size in zip(array.names, array.values.shape, strict=True) if size != 1)
-    return Array(np.atleast_1d(array.values.squeeze()), names or (None,), array.levels)
-
-
-def _as_numbers(array: Array, like: Array) -> Array:
-    """R's factor of 0 and 1 meets numbers, and one of TRUE and FALSE meets booleans."""
-    if not array.is_text:
-        return (
-            replace(array, values=np.full(array.values.shape, None))
-            if like.is_text and np.isnan(array.values).all()
-            else array
+def _as_main_parts(value: Array, fit: Parts, main: tuple[str, ...]) -> Parts:
+    """A vector stands for a fit's coefficients. For a test, a number is its p-value, and a tuple runs as
+    Python's tests give it."""
+    if len(main) == 1 or value.values.ndim > 1 or not 0 < value.values.size <= len(main):
+        parts = Parts({main[0]: value})
+    else:
+        names = main[1:2] if value.values.size == 1 else main
+        parts = Parts(
+            {
+                name: replace(value.taken([at]), names=(None,))
+                for at, name in enumerate(names[: value.values.size])
+            }
         )
-    codes, texts = pd.factorize(array.values.ravel())
-    try:
-        numbers = np.array([*(float({"TRUE": "1", "FALSE": "0"}.get(text, text)) for text in texts), np.nan])
-    except ValueError:
-        return array
-    return (
-        Array(numbers[codes].reshape(array.values.shape), array.names)
-        if len(set(numbers)) == len(numbers)
-        else array
-    )
-
-
-def _matched_names(
-    ours: pd.Index | None, theirs: pd.Index | None, are_counts: bool
-) -> tuple[pd.Index | None, pd.Index | None]:
-    if ours is None or theirs is None:
-        return None, None
-    if _are_row_numbers(ours, theirs, are_counts):
-        return None, None
-    if ours.dtype.kind == "f" and str(theirs[0]).endswith("%"):  # of quantiles
-        ours = pd.Index([f"{100 * share:.7g}%" for share in ours])
-    by_fold = {folded(name): name for name in spelt(theirs)}
-    if len(by_fold) == len(set(theirs)):
-        ours = pd.Index([by_fold.get(folded(name), name) for name in spelt(ours)])
-    return (theirs, theirs) if spelt(ours) == spelt(theirs) else (ours, pd.Index(spelt(theirs)))
-
-
-def _are_row_numbers(ours: pd.Index, theirs: pd.Index, are_counts: bool) -> bool:
-    """R's are one more than ours, or have been counted afresh. Any other numbers are labels."""
-    names = spelt(theirs[:_MOST_LABELS])
-    if ours.dtype.kind not in "iu" or not all(re.fullmatch(r"\d+(\.\d+)?", name) for name in names):
-        return False
-    # R calls a repeated row 3.1.
-    found, expected = ours[:_MOST_LABELS].tolist(), [int(name.partition(".")[0]) for name in names]
-    afresh = list(range(1, len(names) + 1))
-    is_reordering = sorted(found) in (afresh, list(range(len(names))))
-    is_counted_afresh = expected == afresh and not (is_reordering or are_counts)
-    return len(ours) > _MOST_LABELS or [at + 1 for at in found] == expected or is_counted_afresh
+    parts.fitted = fit.fitted and replace(fit.fitted, is_complete=True)
+    return parts

@@ -1,24 +1,25 @@
-"""Find each of R's results its partner."""
+"""Pair two scripts' variables by their names."""
 
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
-from bdt._errors import BdtError, suggestion
 from bdt.parity.values import folded
 
 
-def partners_by_name(
-    chosen: list[str], in_r: list[str], in_python: list[str], by_hand: dict[str, str], port: Path
-) -> dict[str, str]:
+def partners_by_name(in_r: Iterable[str], in_python: Iterable[str]) -> dict[str, str]:
     """The same name; or that with underscores for dots; or a name that is alone in being nearly the same."""
-    for partner in by_hand.values():
-        if partner not in in_python:
-            raise BdtError(f"{port} leaves no variable {partner!r}. {suggestion(partner, in_python)}")
-    partners = dict(by_hand)
-    for key in (str, lambda name: name.replace(".", "_"), folded):
-        free_in_r = [name for name in in_r if name not in partners]
-        free_in_python = [name for name in in_python if name not in partners.values()]
-        their_keys, our_keys = list(map(key, free_in_r)), list(map(key, free_in_python))
-        for name, each in zip(free_in_r, their_keys, strict=True):
-            if their_keys.count(each) == our_keys.count(each) == 1:
-                partners[name] = free_in_python[our_keys.index(each)]
-    return {name: partners[name] for name in chosen if name in partners}
+    return partners_by_key(in_r, in_python, str, lambda name: name.replace(".", "_"), folded)
+
+
+def partners_by_key(
+    in_r: Iterable[str], in_python: Iterable[str], *keys: Callable[[str], str]
+) -> dict[str, str]:
+    """Each key in turn pairs the names that are alone, on both sides, in having it."""
+    theirs, ours, partners = list(in_r), list(in_python), dict[str, str]()
+    for key in keys:
+        groups: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for side, (names, taken) in enumerate([(theirs, set(partners)), (ours, set(partners.values()))]):
+            for name in (name for name in names if name not in taken):
+                groups[key(name)][side].append(name)
+        partners |= {left[0]: right[0] for left, right in groups.values() if len(left) == len(right) == 1}
+    return partners

@@ -1,5 +1,5 @@
-"""Fitted objects, as records of named parts."""
+"""Fitted objects, as records of named parts. A new kind of object is one adapter."""
 
-from bdt.parity.objects._fits import as_value
+from bdt.parity.objects._adapt import Adapters, Record, as_value
 
-__all__ = ["as_value"]
+__all__ = ["Adapters", "Record", "as_value"]

@@ -1,17 +1,36 @@
-"""Run users' scripts, and store R's answers."""
+"""Run users' scripts and notebooks, trace what they make, and store R's answers."""
 
-from bdt.parity.runners._answers import Answers, RScript, answers_of
-from bdt.parity.runners._named_files import named_files
-from bdt.parity.runners._rscript import NoRError, Origin, ScriptError, find_rscript, run_quietly
+from bdt.parity.runners._answers import RScript, r_side
+from bdt.parity.runners._function import RFunction
+from bdt.parity.runners._named_files import located
+from bdt.parity.runners._notebook import NOTEBOOKS, Cell
+from bdt.parity.runners._port import Port
+from bdt.parity.runners._process import ScriptError, Setting
+from bdt.parity.runners._rscript import DOCUMENTS, NoRError, find_rscript
+from bdt.parity.runners._run import Call, Result, Role, Run, Step
+from bdt.parity.runners._store import stored_path
+from bdt.parity.runners._tables import table_run
+from bdt.parity.runners._touched import TABLES
 
 __all__ = [
-    "Answers",
+    "DOCUMENTS",
+    "NOTEBOOKS",
+    "TABLES",
+    "Call",
+    "Cell",
     "NoRError",
-    "Origin",
+    "Port",
+    "RFunction",
     "RScript",
+    "Result",
+    "Role",
+    "Run",
     "ScriptError",
-    "answers_of",
+    "Setting",
+    "Step",
     "find_rscript",
-    "named_files",
-    "run_quietly",
+    "located",
+    "r_side",
+    "stored_path",
+    "table_run",
 ]

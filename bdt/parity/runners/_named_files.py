@@ -7,7 +7,7 @@ from pathlib import Path
 # Comments come first, so that an apostrophe in one opens no quote. R and Python agree on all of this.
 _QUOTED = re.compile(r"""#.*|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'""")
 _MOST_FOLDERS = 50
-_PROFILE = ".Rprofile"
+_READ_UNASKED = (".Rprofile", "renv.lock")
 
 
 def located(script: Path, name: str | Path) -> Path:
@@ -15,14 +15,14 @@ def located(script: Path, name: str | Path) -> Path:
     return script.parent / os.path.expanduser(name)
 
 
-def named_files(script: Path) -> dict[str, Path]:
-    """The script and each file that it names, alone or inside a folder that it names, by their paths from it.
+def named_files(script: Path, cwd: Path) -> dict[str, Path]:
+    """The script and each file that it names, alone or inside a folder that it names, by their paths from `cwd`.
 
     Any script among them is searched in turn, and so is the profile that R reads unasked.
     """
     found, folders = {script.name: script}, [Path()]
-    if script.suffix.lower() != ".py" and located(script, _PROFILE).is_file():
-        found[_PROFILE] = located(script, _PROFILE)
+    if script.suffix.lower() not in (".py", ".ipynb"):
+        found |= {name: cwd / name for name in _READ_UNASKED if (cwd / name).is_file()}
     waiting = list(found.values())
     while waiting:
         code = waiting.pop().read_text("utf-8", "replace")
@@ -30,7 +30,7 @@ def named_files(script: Path) -> dict[str, Path]:
         texts = [text for text in quoted if text.strip("/.") or text == ".."]
         for folder in folders:
             for name in (folder / text for text in texts if text != ".." or folder == Path()):
-                path = located(script, name)
+                path = cwd / os.path.expanduser(name)
                 # These two, unlike Path's, answer no for text that cannot be a path.
                 if os.path.isdir(path) and name not in folders and len(folders) < _MOST_FOLDERS:
                     folders.append(name)

@@ -1,73 +1,80 @@
-"""Run a user's R script with plain Rscript, so that any R will do."""
+"""Run a user's R script or document with plain Rscript, so that any R will do."""
 
+import json
 import os
 import shutil
-import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from bdt._errors import BdtError
-from bdt.files import unserialize
+from bdt.parity.runners._process import ScriptError, Setting, run
+from bdt.parity.runners._run import Failure
 
-_RUNNER = Path(__file__).with_name("run_script.R")
-_LINES_TO_SHOW = 20
+DOCUMENTS = (".rmd", ".qmd")
+
+_START = """local(envir = new.env(parent = baseenv()), {
+  for (name in c("code", "instrument", "trace", "files", "run")) {
+    sys.source(file.path(Sys.getenv("BDT_TRACER"), paste0(name, ".R")), environment())
+  }
+  invisible(start())
+})
+"""
+_STEP = 'base::invisible(base::getOption("bdt.step")())\n'
 
 
 class NoRError(BdtError):
     """R cannot be started. The message says what to install."""
 
 
-class ScriptError(BdtError):
-    """A user's script failed. The lines of the message after the first are the script's own."""
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where R made a variable."""
-
-    line: int | None = None
-    code: str = ""
-    drew: bool = False  # random numbers
-    rows: int = 0
-
-
-def find_rscript() -> str:
+def find_rscript(named: str | None = None) -> str:
+    if named is not None:
+        # Those who name R itself mean the Rscript beside it.
+        found = shutil.which(os.path.expanduser(named))  # noqa: PTH111
+        found = (
+            shutil.which("Rscript", path=Path(found).parent) if found and Path(found).stem == "R" else found
+        )
+        if found is None:
+            raise BdtError(f"--rscript names {named}, which is not a program here.")
+        return os.fspath(Path(found).absolute())
     home = os.environ.get("R_HOME")
     if (rscript := shutil.which("Rscript", path=Path(home, "bin") if home else None)) is None:
         raise NoRError(f"R was not found {'in R_HOME' if home else 'on the PATH'}.")
     return rscript
 
 
-def run_script(script: Path, folder: Path) -> tuple[dict[str, Origin], dict[str, str]]:
-    """Leave the variables in `folder` as 1.rds, 2.rds and so on. Returns their origins, and R's versions."""
-    settings = {"BDT_SCRIPT": os.fspath(script.absolute()), "BDT_ANSWERS": os.fspath(folder)}
-    status, output = run_quietly([find_rscript(), os.fspath(_RUNNER)], script, settings, folder)
-    if (folder / "error.txt").exists() and status:
-        line, _, message = (folder / "error.txt").read_text("utf-8", "replace").partition("\n")
-        where = "" if line == "0" else f" at line {line}"
-        raise ScriptError(f"{script} failed{where}: {message.strip()}")
-    if status or not (folder / "index.rds").exists():
-        raise ScriptError(f"{script} failed, with exit status {status}. R said:\n{output}")
-    index: Any = unserialize((folder / "index.rds").read_bytes(), script)
-    origins = {
-        name: Origin(int(each["line"][0]), each["code"][0], bool(each["drew"][0]), int(each["rows"][0]))
-        for name, each in dict(index["variables"]).items()
+def r_environment(setting: Setting) -> dict[str, str]:
+    """An R that the user names has a home of its own."""
+    return {name: text for name, text in os.environ.items() if name != "R_HOME" or setting.program is None}
+
+
+def run_r(script: Path, setting: Setting, folder: Path) -> dict[str, Any]:
+    """Leave the values in `folder` as 1.rds, 2.rds and so on, and return the tracer's index of them."""
+    text, cwd = script.read_bytes(), setting.folder_for(script)
+    is_document = script.suffix.lower() in DOCUMENTS
+    # No script has more statements than this, and a step too many does nothing.
+    steps = 2 + (0 if is_document else sum(map(text.count, (b"\n", b"\r", b";"))))
+    (folder / "driver.R").write_text(_START + _STEP * (steps + 1))
+    environment = r_environment(setting) | {
+        "BDT_TRACER": os.fspath(Path(__file__).with_name("r")),
+        "BDT_SCRIPT": os.fspath(script.absolute()),
+        "BDT_NAME": os.path.relpath(script, cwd),
+        "BDT_CWD": os.fspath(cwd),
+        "BDT_FOLDER": os.fspath(folder),
+        "BDT_KNIT": "yes" if is_document else "no",
     }
-    return origins, index["versions"].to_dict()
+    command = [find_rscript(setting.program), os.fspath(folder / "driver.R"), *setting.arguments]
+    return finished(script, "R", *run(command, script, setting, environment, folder), folder)
 
 
-def run_quietly(command: list[str], script: Path, settings: dict[str, str], scratch: Path) -> tuple[int, str]:
-    """Run in the script's own folder. Returns the exit status, and the end of standard error."""
-    with (scratch / "stderr.txt").open("w+b") as log:
-        status = subprocess.run(
-            command,
-            cwd=script.parent,
-            env=os.environ | settings,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            check=False,
-        ).returncode
-        log.seek(max(0, log.seek(0, os.SEEK_END) - 2**14))
-        return status, "\n".join(log.read().decode(errors="replace").splitlines()[-_LINES_TO_SHOW:])
+def finished(script: Path, language: str, status: int, output: str, folder: Path) -> dict[str, Any]:
+    """The tracer's index, if the script ran to its end."""
+    path, index = folder / "index.json", None
+    if path.exists():
+        index = json.loads(path.read_text("utf-8", "backslashreplace"), strict=False)
+    if index and index.get("failure") and not (status and index["failure"]["how"] == "early"):
+        raise ScriptError(Failure(**index["failure"]).of(script))
+    if status:
+        raise ScriptError(f"{script} failed, with exit status {status}. {language} said:\n{output}")
+    if index is None:
+        raise ScriptError(f"{script} stopped before its end, or was not run by {language}.")
+    return dict(index)

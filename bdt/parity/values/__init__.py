@@ -1,7 +1,45 @@
 """One neutral form for R's values and for Python's."""
 
+from bdt.parity.values._cells import as_datetimes, cells
 from bdt.parity.values._convert import plain
-from bdt.parity.values._forms import Array, Opaque, Parts, Value, leaves, numbered, unnamed
-from bdt.parity.values._labels import folded, spelt
+from bdt.parity.values._forms import (
+    NULL,
+    Array,
+    Fitted,
+    Kind,
+    Opaque,
+    Parts,
+    Value,
+    are_whole,
+    holds_a_result,
+    leaves,
+    numbered,
+    table_of,
+    unnamed,
+)
+from bdt.parity.values._labels import as_term, folded, intervals_respelt, label, respelt, spelt
 
-__all__ = ["Array", "Opaque", "Parts", "Value", "folded", "leaves", "numbered", "plain", "spelt", "unnamed"]
+__all__ = [
+    "NULL",
+    "Array",
+    "Fitted",
+    "Kind",
+    "Opaque",
+    "Parts",
+    "Value",
+    "are_whole",
+    "as_datetimes",
+    "as_term",
+    "cells",
+    "folded",
+    "holds_a_result",
+    "intervals_respelt",
+    "label",
+    "leaves",
+    "numbered",
+    "plain",
+    "respelt",
+    "spelt",
+    "table_of",
+    "unnamed",
+]

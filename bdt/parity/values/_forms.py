@@ -1,13 +1,30 @@
 """The few forms that every result is reduced to."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+LARGEST_EXACT = 2**53
+
+# Things that a script makes on its way, and that hold no finding.
+_NOT_RESULTS = frozenset(
+    ["NULL", "function", "call", "name", "expression", "environment", "internal object", "plot", "connection"]
+)
+
+
+class Kind(StrEnum):
+    NUMBERS = "numbers"
+    TEXT = "text"
+    DIGITS = "long whole numbers"  # as text, since a double would drop their last digits
+    TIMES = "dates or times"  # microseconds since 1970, by the clock on the wall
+    INSTANTS = "times with a zone"  # the same, in UTC
+    DURATIONS = "durations"  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,20 +34,33 @@ class Array:
     values: NDArray[Any]
     names: tuple[pd.Index | None, ...]  # for each axis
     levels: tuple[str, ...] | None = None
+    special: Kind | None = None
+    # The same values as another kind, which the other side may rightly hold: a label's code, or 3 for 3 days.
+    forms: tuple["Array", ...] = ()
+    title: str | None = None  # a Series's name
 
     @property
     def is_text(self) -> bool:
         return self.values.dtype == object
 
+    @property
+    def kind(self) -> Kind:
+        return self.special or (Kind.TEXT if self.is_text else Kind.NUMBERS)
+
     @cached_property
     def is_whole(self) -> bool:
         """Whether these look like counts, codes or identifiers."""
-        if self.is_text:
-            return False
-        return not np.any((self.values > np.floor(self.values)) | (np.abs(self.values) >= 1e15))
+        return self.kind is Kind.NUMBERS and bool(are_whole(self.values).all())
 
     def transposed(self) -> "Array":
-        return Array(self.values.T, self.names[::-1], self.levels)
+        return Array(self.values.T, self.names[::-1], self.levels, self.special)
+
+    def taken(self, places: Any, axis: int = 0) -> "Array":
+        names = tuple(
+            each if each is None or at != axis else each[places] for at, each in enumerate(self.names)
+        )
+        forms = tuple(form.taken(places, axis) for form in self.forms)
+        return Array(self.values.take(places, axis), names, self.levels, self.special, forms, self.title)
 
 
 @dataclass(frozen=True)
@@ -39,12 +69,34 @@ class Opaque:
 
     kind: str
 
+    @property
+    def is_result(self) -> bool:
+        return self.kind not in _NOT_RESULTS
+
+
+NULL = Opaque("NULL")
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What an adapter says of a fitted object. Only the parts that both sides have are compared."""
+
+    main: tuple[str, ...] = ()  # the parts that a bare number or vector may stand for
+    tolerances: Mapping[str, Any] = field(default_factory=dict)  # absolute, for an iterative fit
+    is_complete: bool = False  # R must have every part, as it must of bdt's own results
+
 
 class Parts(dict[str, Any]):
     """Values by name. Those with no name of their own are [[1]], [[2]] and so on."""
 
     is_table: bool = False
-    is_result: bool = False  # one of bdt's own, under R's names, and with no wish for R's other parts
+    fitted: Fitted | None = None
+
+    def like(self, items: Any) -> "Parts":
+        """Other parts, of the same sort of whole."""
+        parts = Parts(items)
+        parts.is_table, parts.fitted = self.is_table, self.fitted
+        return parts
 
 
 Value: TypeAlias = Array | Parts | Opaque
@@ -59,9 +111,25 @@ def leaves(value: Value, path: str = "") -> Iterator[tuple[str, Array | Opaque]]
         yield path, value
 
 
-def unnamed(values: NDArray[Any]) -> Array:
-    return Array(values, (None,) * values.ndim)
+def holds_a_result(value: Value) -> bool:
+    parts = [part for _, part in leaves(value)]
+    return not parts or any(isinstance(part, Array) or part.is_result for part in parts)
+
+
+def unnamed(values: NDArray[Any], special: Kind | None = None, *forms: Array) -> Array:
+    return Array(values, (None,) * values.ndim, None, special, forms)
 
 
 def numbered(items: Sequence[Value]) -> Parts:
     return Parts({f"[[{at}]]": item for at, item in enumerate(items, 1)})
+
+
+def table_of(columns: Any) -> Parts:
+    table = Parts(columns)
+    table.is_table = True
+    return table
+
+
+def are_whole(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """A gap is no obstacle. Past 2^53 every double is whole, so that says nothing."""
+    return np.asarray(~((values > np.floor(values)) | (np.abs(values) > LARGEST_EXACT)))

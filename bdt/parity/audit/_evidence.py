@@ -1,0 +1,69 @@
+"""The cells that differ, for a CSV file and for a plot."""
+
+import numpy as np
+import pandas as pd
+
+from bdt._data import Floats
+from bdt.parity.judge import MOST_CELLS, Judgement, Part, shown_items
+from bdt.parity.values import Array, Kind, spelt
+
+_MOST_POINTS = 2_000
+
+
+def cells_of(judgement: Judgement) -> pd.DataFrame | None:
+    """A row for each cell, up to a limit, after any row of a table that one side lacks."""
+    frames, rows = [], judgement.rows
+    for side, lone in (
+        {}.items() if rows is None else {"R": rows.only_in_r, "Python": rows.only_in_python}.items()
+    ):
+        frames.append(pd.DataFrame({"row": lone.keys, "problem": f"only in {side}"}, dtype=object))
+    for part in judgement.differences:
+        if part.misses is not None and (room := MOST_CELLS - sum(map(len, frames))) > 0:
+            frames.append(_cells(part, part.misses.places[:room], judgement))
+    if not (frames := [frame for frame in frames if len(frame)]):
+        return None
+    columns = ["row", "column", "problem", "R", "Python", "difference"]
+    return pd.concat(frames, ignore_index=True).reindex(columns=columns).astype({"difference": float})
+
+
+def _cells(part: Part, places: np.ndarray, judgement: Judgement) -> pd.DataFrame:
+    ours, theirs = part.ours, part.theirs
+    assert isinstance(ours, Array)
+    assert isinstance(theirs, Array)
+    indices = np.unravel_index(places, theirs.values.shape)
+    labels = [
+        list(map(str, at)) if names is None else spelt(names[at])
+        for at, names in zip(indices, theirs.names, strict=True)
+    ]
+    keys = None if "$" in part.path else judgement.keys_at(indices[0])
+    columns = [" ".join([part.path, *rest]).strip() for rest in zip(*labels[1:], strict=True)] or part.path
+    frame = pd.DataFrame({"row": keys or labels[0], "column": columns, "problem": "differs"}, dtype=object)
+    frame["R"], frame["Python"] = (
+        pd.Series(shown_items(each, places), dtype=object) for each in (theirs, ours)
+    )
+    if theirs.kind is Kind.NUMBERS:
+        with np.errstate(all="ignore"):
+            frame["difference"] = ours.values[indices] - theirs.values[indices]
+    return frame
+
+
+def points_of(judgement: Judgement) -> Floats | None:
+    """A sample of the part that agrees least, and some of the values that differ. The worst comes last."""
+    parts = [
+        part for part in judgement.differences if part.misses is not None and part.outcome.digits is not None
+    ]
+    if not parts:
+        return None
+    part = min(parts, key=lambda each: each.outcome.digits or 0)
+    ours, theirs, misses = part.ours, part.theirs, part.misses
+    assert isinstance(ours, Array)
+    assert isinstance(theirs, Array)
+    assert misses is not None
+    if theirs.values.size < 3 or theirs.kind is not Kind.NUMBERS:
+        return None
+    sample = np.arange(0, theirs.values.size, 1 + theirs.values.size // _MOST_POINTS)
+    some = misses.places[:: 1 + len(misses.places) // _MOST_POINTS]
+    places = np.unravel_index([*np.union1d(sample, some), misses.worst], theirs.values.shape)
+    points = np.array([theirs.values[places], ours.values[places]])
+    # A gap or an infinity cannot be drawn, and a plot without the worst value would mislead.
+    return points if np.isfinite(points[:, -1]).all() else None

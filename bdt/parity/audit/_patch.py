@@ -1,0 +1,61 @@
+"""The edits that worked, and the patch that makes them in the user's own file."""
+
+import difflib
+import io
+import tokenize
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bdt.parity.audit._findings import Audit, Fix
+from bdt.parity.runners import Port
+
+PATCH = "repair.patch"
+
+
+@dataclass(frozen=True)
+class Repair:
+    fixes: Sequence[Fix]
+    after: Audit  # of the port with them
+    runs: int
+    is_cut_short: bool
+    patch: bytes | None
+    imports: Sequence[str] = ()
+
+
+def patch_for(port: Port, cells: Sequence[str]) -> bytes | None:
+    """A unified diff, in the file's own encoding and line endings. A Jupyter notebook has no lines to patch."""
+    if port.cells[0].number is not None:
+        return None
+    content = port.path.read_bytes()
+    encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0].removesuffix("-sig")
+    old = _lines(content.decode(encoding))
+    new, ending = list(old), "\r\n" if old[0].endswith("\r\n") else "\n"
+    for cell, text in reversed(list(zip(port.cells, cells, strict=True))):
+        before, after = cell.source.split("\n"), text.split("\n")
+        steps = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        for step, start, end, first, last in reversed(steps):
+            if step != "equal":
+                new[start:end] = [line + ending for line in after[first:last]]
+    if old[0].startswith("\ufeff"):
+        new = ["\ufeff" * (at == 0) + line.removeprefix("\ufeff") for at, line in enumerate(new)]
+    if not old[-1].endswith("\n"):
+        new[-1] = new[-1].removesuffix(ending)
+    lines = difflib.unified_diff(old, new, port.path.name, port.path.name)
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    ).encode(encoding)
+
+
+def added_imports(port: Port, cells: Sequence[str]) -> list[str]:
+    old = {line for cell in port.cells for line in cell.source.split("\n")}
+    return [
+        line
+        for text in cells
+        for line in text.split("\n")
+        if line not in old and line.startswith(("import ", "from "))
+    ]
+
+
+def _lines(text: str) -> list[str]:
+    """Only a line feed ends a line for patch."""
+    return io.StringIO(text, newline="\n").readlines()

@@ -1,0 +1,7 @@
+"""Find the calls that known differences concern, and edit them."""
+
+from bdt.parity.causes.edits._editing import Change, before_and_after, edited
+from bdt.parity.causes.edits._sites import Site, Source
+from bdt.parity.causes.edits._suspects import Suspect, suspects
+
+__all__ = ["Change", "Site", "Source", "Suspect", "before_and_after", "edited", "suspects"]

@@ -1,0 +1,104 @@
+"""The places in a port's code that a known difference may concern, under whatever alias."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import libcst as cst
+from libcst.helpers import get_full_name_for_node
+from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
+
+_GENERATORS = ("default_rng", "RandomState", "Generator")
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A call, or an attribute that is not called."""
+
+    cell: int  # its place in the list of cells
+    node: cst.Call | cst.Attribute
+    parent: cst.CSTNode
+    line: int
+    function: str  # in full, as in "scipy.stats.ttest_ind"; or a method, as in ".std()"
+    owner: str = ""  # the class of a method's object, if the code shows it
+
+    def is_one_of(self, patterns: str) -> bool:
+        for pattern in patterns.split():
+            package, _, name = pattern.partition(".")
+            if pattern.endswith("()") or not package:
+                if self.function == f".{name}" and package in ("", self.owner):
+                    return True
+            elif self.function.startswith(f"{package}.") and self.function.endswith(f".{name}"):
+                return True
+        return False
+
+
+class Source:
+    """A port's cells, parsed so that their comments and layout are kept."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        self.cells, self.trees = list(cells), dict[int, MetadataWrapper]()
+        self.imports: dict[str, str] = {}  # what each imported name stands for
+        self.assigned: dict[str, str] = {}  # the code that each variable was last given
+        for at, text in enumerate(cells):
+            with suppress(SyntaxError, cst.ParserSyntaxError):  # a cell may be meant to fail
+                self._note_names(ast.parse(text))
+                self.trees[at] = MetadataWrapper(cst.parse_module(text))
+        self.sites = [site for at, tree in self.trees.items() for site in self._sites_in(at, tree)]
+
+    def has_name(self, name: str) -> bool:
+        return any(re.search(rf"(?<![\w.]){name}\b", text) for text in self.cells)
+
+    def is_a_count(self, code: str) -> bool:
+        """numpy draws from range(n) when it is given n."""
+        code = self.assigned.get(code, code)
+        return (
+            re.fullmatch(r"\d+|[nN]\w?|n_\w+|(len|int)\(.*\)|.*\.(shape\[0\]|size)|\w+ [-+] \w+", code)
+            is not None
+        )
+
+    def _note_names(self, tree: ast.Module) -> None:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    top = alias.name.partition(".")[0]
+                    self.imports[alias.asname or top] = alias.name if alias.asname else top
+            elif isinstance(node, ast.ImportFrom):
+                self.imports |= {
+                    each.asname or each.name: f"{node.module}.{each.name}" for each in node.names
+                }
+            elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+                self.assigned[node.targets[0].id] = ast.unparse(node.value)
+
+    def _in_full(self, dotted: str) -> str | None:
+        first, point, rest = dotted.partition(".")
+        if first not in self.imports and re.fullmatch(r"[\w.]+", self.assigned.get(first, "")):
+            first, point, rest = (self.assigned[first] + point + rest).partition(".")
+        return self.imports[first] + point + rest if first in self.imports else None
+
+    def _sites_in(self, at: int, tree: MetadataWrapper) -> Iterator[Site]:
+        parents = tree.resolve(ParentNodeProvider)
+        for node, position in tree.resolve(PositionProvider).items():
+            called = node.func if isinstance(node, cst.Call) else node
+            if not isinstance(node, cst.Call | cst.Attribute) or getattr(parents[node], "func", None) is node:
+                continue
+            code = tree.module.code_for_node(called)
+            full = self._in_full(code) if re.fullmatch(r"[\w.]+", code) else None
+            if full is not None and isinstance(node, cst.Call):
+                yield Site(at, node, parents[node], position.start.line, full)
+            elif full is None and isinstance(called, cst.Attribute):
+                function = f".{called.attr.value}{'()' if isinstance(node, cst.Call) else ''}"
+                yield Site(
+                    at, node, parents[node], position.start.line, function, self._class_of(called.value)
+                )
+
+    def _class_of(self, owner: cst.BaseExpression) -> str:
+        """PCA, for pca in `pca = PCA().fit(x)`."""
+        name = get_full_name_for_node(owner) or ""
+        made = re.match(r"[\w.]*", self.assigned.get(name.partition(".")[0], name))[0]  # type: ignore[index]
+        words = (self._in_full(made) or made).split(".")
+        if any(word in _GENERATORS for word in words) or re.fullmatch(r"rng|rs|gen|generator", made):
+            return "Generator"
+        return next((word for word in reversed(words) if word[:1].isupper()), "")

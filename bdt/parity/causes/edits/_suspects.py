@@ -1,0 +1,71 @@
+"""The known differences that a value's calls suggest."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from bdt.parity.causes._entry import Known, Options
+from bdt.parity.causes.edits._editing import Change, before_and_after
+from bdt.parity.causes.edits._sites import Site, Source
+from bdt.parity.causes.known import KNOWN
+
+_ENTRIES = [known for family in KNOWN.values() for known in family]
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """Changes that are tried as one. Two suspects with one `key` are alternatives."""
+
+    changes: tuple[Change, ...]
+    key: object
+
+    @property
+    def known(self) -> Known:
+        return self.changes[0].known
+
+
+def suspects(
+    source: Source,
+    lines: Sequence[tuple[int, int]],
+    r_calls: Sequence[tuple[str, Mapping[str, str]]] | None,
+    drew: bool,
+) -> list[Suspect]:
+    """`lines` are the port's that the value came from, nearest first, as a cell's place and a line.
+
+    `r_calls` are the functions that R's value came from, with their options, or None if those are not known.
+    """
+    rank = {line: at for at, line in reversed(list(enumerate(lines)))}
+    sites = sorted(
+        (each for each in source.sites if (each.cell, each.line) in rank),
+        key=lambda each: rank[each.cell, each.line],
+    )
+    called = [name for name, _ in r_calls or ()]
+    found: dict[Suspect, None] = {}
+    for site in sites:
+        for known in (each for each in _ENTRIES if site.is_one_of(each.python)):
+            if known.is_draw:
+                if (drew or r_calls is None) and (changes := _draws(source)):
+                    found[Suspect(changes, "draws")] = None
+                continue
+            given = (
+                [{}] if r_calls is None else [options for name, options in r_calls if name in known.r.split()]
+            )
+            for change in _changes(source, site, known, given, called):
+                found[Suspect((change,), (site, known.why))] = None
+    return list(found)
+
+
+def _changes(
+    source: Source, site: Site, known: Known, given: Sequence[Mapping[str, str]], called: Collection[str] = ()
+) -> list[Change]:
+    changes = (
+        Change(site, known, edit) for options in given for edit in known.edits(Options(options, called))
+    )
+    return [change for change in dict.fromkeys(changes) if before_and_after(source, [change])]
+
+
+def _draws(source: Source) -> tuple[Change, ...]:
+    """Every draw of the port, with its seed. With no seed, it has no stream to match."""
+    draws = [known for known in _ENTRIES if known.is_draw]
+    pairs = ((site, known) for site in source.sites for known in draws if site.is_one_of(known.python))
+    changes = tuple(change for site, known in pairs for change in _changes(source, site, known, [{}]))
+    return changes if any(change.known.r == "set.seed" for change in changes) else ()

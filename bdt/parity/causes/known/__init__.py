@@ -1,0 +1,17 @@
+"""The table of known differences. Each entry has a case that differs in real R before its edit, and agrees after."""
+
+from bdt.parity.causes.known.classical import CLASSICAL
+from bdt.parity.causes.known.draws import DRAWS
+from bdt.parity.causes.known.learning import LEARNING
+from bdt.parity.causes.known.models import MODELS
+from bdt.parity.causes.known.shapes import SHAPES
+from bdt.parity.causes.known.summaries import SUMMARIES
+
+KNOWN = {
+    "Summaries, scaling, ranks and missing values": SUMMARIES,
+    "Bins, tables, matrices and smoothers": SHAPES,
+    "Classical tests": CLASSICAL,
+    "Linear and logistic models": MODELS,
+    "Components, clusters and classifiers": LEARNING,
+    "Random draws": DRAWS,
+}

@@ -1,0 +1,164 @@
+"""Bring two arrays into one form, forgiving only what the two languages spell differently."""
+
+import re
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from bdt.parity.judge._hints import Hints
+from bdt.parity.values import Array, Kind, as_term, cells, intervals_respelt, label, respelt, spelt
+
+_YEARS = range(1800, 2201)
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?(Z|[-+]\d\d:?\d\d)?")
+_TRUTH = {"TRUE": 1.0, "FALSE": 0.0, "True": 1.0, "False": 0.0}
+_MOST_LABELS = 10_000
+
+
+def aligned_arrays(ours: Array, theirs: Array, hints: Hints, in_a_fit: bool = False) -> tuple[Array, Array]:
+    """Names and levels that only one side has are dropped, and so are row numbers."""
+    ours, theirs = of_one_kind(ours, theirs)
+    if ours.values.ndim != theirs.values.ndim:
+        ours, theirs = _squeezed(ours), _squeezed(theirs)
+    if ours.kind is theirs.kind is Kind.TEXT:
+        ours = _with_r_labels(ours, theirs)
+    if ours.levels is None or theirs.levels is None:
+        ours, theirs = replace(ours, levels=None), replace(theirs, levels=None)
+    if ours.values.shape != theirs.values.shape:
+        return ours, theirs
+    for axis in range(theirs.values.ndim):
+        found, expected = _aligned_names(ours.names[axis], theirs.names[axis], theirs, hints)
+        ours, theirs = _named(ours, axis, found), _named(theirs, axis, expected)
+        if found is None or expected is None or found is expected:
+            continue
+        is_reordering = found.is_unique and expected.is_unique and found.isin(expected).all()
+        # A formula's terms come in another order from patsy than from R.
+        if is_reordering and (in_a_fit or hints.is_unordered or "intercept" in map(as_term, expected[:50])):
+            ours = _named(ours.taken(found.get_indexer(expected), axis), axis, expected)
+        elif in_a_fit:
+            ours = _named(ours, axis, expected)
+    return ours, theirs
+
+
+def of_one_kind(ours: Array, theirs: Array) -> tuple[Array, Array]:
+    """The two in the forms that they share, if they have any."""
+    if ours.kind is theirs.kind:
+        return ours, theirs
+    pairs = [
+        (replace(found, names=ours.names), replace(expected, names=theirs.names))
+        for found, expected in product(_forms(ours, theirs), _forms(theirs, ours))
+        if found.kind is expected.kind and found.values.ndim == ours.values.ndim
+    ]
+    equal = (
+        pair for pair in pairs if pd.Index(pair[0].values.ravel()).equals(pd.Index(pair[1].values.ravel()))
+    )
+    return next(equal, pairs[0] if pairs else (ours, theirs))
+
+
+def _forms(array: Array, other: Array) -> list[Array]:
+    if pd.isna(array.values).all():  # gaps have no kind
+        return [
+            array,
+            Array(np.full(array.values.shape, None if other.is_text else np.nan), (), None, other.special),
+        ]
+    read = _read(array) if array.kind is Kind.TEXT else None
+    return [array, *array.forms, *([] if read is None else [read, *read.forms])]
+
+
+def _read(text: Array) -> Array | None:
+    """Text as the numbers, truth values or times that it spells, if it is spelt as a program would."""
+    codes, labels = pd.factorize(text.values.ravel())
+    if all(map(_ISO_TIME.fullmatch, labels)):
+        has_zone = any(_ISO_TIME.fullmatch(each)[4] for each in labels)  # type: ignore[index]
+        times = pd.to_datetime(pd.Index(labels), format="ISO8601", utc=has_zone, errors="coerce")
+        values = None if times.hasnans else [*times, None]
+    else:
+        values = [*map(_number, labels), None]
+        values = values if len(set(values)) == len(values) else None
+    return None if values is None else cells(np.array(values, dtype=object)[codes].reshape(text.values.shape))
+
+
+def _number(text: str) -> float | None:
+    """R's factor of 0 and 1 meets numbers, but "001" is a code."""
+    try:
+        number = _TRUTH[text] if text in _TRUTH else float(text)
+    except ValueError:
+        return None
+    return (
+        number
+        if text in (*_TRUTH, label(number), repr(number), f"{number:.0f}") and number == number
+        else None
+    )
+
+
+def _squeezed(array: Array) -> Array:
+    names = tuple(names for names, size in zip(array.names, array.values.shape, strict=True) if size != 1)
+    return Array(np.atleast_1d(array.values.squeeze()), names or (None,), array.levels, array.special)
+
+
+def _named(array: Array, axis: int, names: pd.Index | None) -> Array:
+    return replace(array, names=(*array.names[:axis], names, *array.names[axis + 1 :]))
+
+
+def _with_r_labels(ours: Array, theirs: Array) -> Array:
+    """In text, only an interval has two spellings."""
+    first = theirs.levels[0] if theirs.levels else next(filter(None, theirs.values.flat), "")
+    if not first.startswith(("(", "[")):
+        return ours
+    labels, expected = (
+        each.levels or [*filter(None, pd.unique(each.values.ravel()))] for each in (ours, theirs)
+    )
+    if len(labels) > _MOST_LABELS:
+        return ours
+    renamed = dict(zip(labels, intervals_respelt(labels, expected), strict=True))
+    values = np.array([renamed.get(each, each) for each in ours.values.flat], dtype=object)
+    return replace(
+        ours, values=values.reshape(ours.values.shape), levels=ours.levels and tuple(renamed.values())
+    )
+
+
+def _aligned_names(
+    ours: pd.Index | None, theirs: pd.Index | None, array: Array, hints: Hints
+) -> tuple[pd.Index | None, pd.Index | None]:
+    if ours is None or theirs is None or _are_row_numbers(ours, theirs, array, hints):
+        return None, None
+    if ours is theirs or ours.equals(theirs):
+        return theirs, theirs
+    expected = spelt(theirs)
+    found = respelt(spelt(ours), expected)
+    return (
+        (theirs, theirs)
+        if found == expected
+        else (pd.Index(found, dtype=object), pd.Index(expected, dtype=object))
+    )
+
+
+def _are_row_numbers(ours: pd.Index, theirs: pd.Index, array: Array, hints: Hints) -> bool:
+    """Whether both are what is left of automatic row names and a default index. Other numbers are labels."""
+    if ours.dtype.kind not in "iu" or ours.name is not None or theirs.name is not None or not len(theirs):
+        return False
+    if theirs.dtype.kind in "iu":  # a data frame's
+        if (theirs == np.arange(1, len(theirs) + 1)).all():
+            return True
+        are_given = hints.says(r"\brow\.?names *(\(|= *(?! |TRUE|FALSE|NULL|[TF]\b))")
+        return not are_given and (hints.most_rows is not None or bool((ours + 1 == theirs).all()))
+    # R calls a repeated row 3.1.
+    text = pd.Series(theirs, dtype=object).astype(str).str.fullmatch(r"[1-9]\d{0,14}(\.\d+)?")
+    if not text.all():
+        return False
+    found, expected = ours.to_numpy(), np.floor(theirs.to_numpy(dtype=object).astype(float))
+    afresh = np.arange(1, len(theirs) + 1)
+    if np.array_equal(expected, afresh) and not hints.has_own_labels:
+        is_reordering = any(np.array_equal(np.sort(found), each) for each in (afresh, afresh - 1))
+        if not (is_reordering or array.is_whole):
+            return True
+    if hints.most_rows is None:
+        could_be_rows = expected.max() <= 100 * max(len(expected), 10)
+        could_be_rows &= not (int(expected.min()) in _YEARS and int(expected.max()) in _YEARS)
+    else:
+        could_be_rows = expected.max() <= max(hints.most_rows, len(expected))
+    is_default = np.array_equal(found, afresh - 1)
+    return bool(
+        np.array_equal(found + 1, expected) and (is_default or (could_be_rows and not hints.has_own_labels))
+    )

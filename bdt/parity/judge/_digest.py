@@ -1,0 +1,65 @@
+"""A few numbers that stand for a value, so that partners can be sought without holding every value."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import log10
+
+import numpy as np
+import pandas as pd
+
+from bdt.parity.values import Array, Parts, Value, leaves
+
+# Two unrelated values that agree on this many digits' worth do so less than once in 300,000 tries.
+BEYOND_CHANCE = 5.5
+
+_VALUES_TO_READ = 30
+_MOST_SUMS = 50
+# The parts of a fit that tell it from any other.
+_TELLING = ("coefficients", "p.value", "rotation", "sdev", "means", "posterior", "auc", "table", "Pr(>F)")
+
+
+@dataclass(frozen=True)
+class Digest:
+    size: int
+    sums: tuple[float, ...]  # of each part's magnitudes, or of the lengths of its text
+    has_numbers: bool
+
+
+def digest(value: Value) -> Digest:
+    if isinstance(value, Parts) and value.fitted is not None:
+        value = Parts({name: value[name] for name in _TELLING if name in value} or value)
+    arrays = [part for _, part in leaves(value) if isinstance(part, Array)]
+    sums = [_sum(array) for array in arrays[:_MOST_SUMS]]
+    numbers = [total for total, array in zip(sums, arrays, strict=False) if not array.is_text]
+    if len(arrays) > 1:  # a table may be one matrix on the other side
+        sums.append(sum(numbers))
+    return Digest(sum(array.values.size for array in arrays), tuple(sums), bool(numbers))
+
+
+def evidence(array: Array, digits: int) -> float:
+    """Roughly how many decimal digits it takes to write these values down, and so to hit them by chance."""
+    flat = array.values.ravel()[:10_000]
+    codes, distinct = pd.factorize(flat)
+    changes = log10(2) * int(np.count_nonzero(np.diff(codes)))
+    if array.is_text:
+        return float(changes + sum(min(2.0, len(text) / 3) for text in distinct[:_VALUES_TO_READ]))
+    if len(flat) > 2 and np.ptp(np.nan_to_num(np.diff(flat), posinf=0, neginf=0)) == 0:  # such as 1:10
+        distinct, changes = np.array([flat[0], flat[-1]]), 0
+    return float(changes + sum(min(_digits_in(number), digits) for number in distinct[:_VALUES_TO_READ]))
+
+
+def _sum(array: Array) -> float:
+    if array.is_text:
+        return float(sum(len(text) for text in array.values.flat if text))
+    with np.errstate(over="ignore"):
+        return float(np.abs(array.values[np.isfinite(array.values)]).sum())
+
+
+def _digits_in(number: float) -> float:
+    """0.05 has one, and so has 1000. 2/3 has less than one, however long its decimals run."""
+    if not np.isfinite(number) or number == 0:
+        return 0.0
+    mantissa = int(f"{abs(number):.14e}".partition("e")[0].replace(".", "").rstrip("0"))
+    fraction = Fraction(abs(number)).limit_denominator(10_000)
+    is_simple = fraction and abs(fraction - abs(number)) < 1e-14 * abs(number)
+    return log10(1 + min(mantissa, fraction.numerator * fraction.denominator if is_simple else mantissa))

@@ -1,0 +1,43 @@
+"""What the two scripts tell of a pair of values, beyond the values themselves."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Hints:
+    code: str = ""  # R's statements that made the value
+    port_code: str = ""
+    drew: bool = False  # whether R's drew random numbers
+    port_drew: bool = False  # whether the port's drew from a generator other than R's
+    sizes: Collection[int] = ()  # the numbers of rows that the script's variables have
+    most_rows: int | None = None  # the highest row number in any table that the script used, if known
+    terms: float = 0.0  # the largest of the signed terms that R's statement summed
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.code) is not None
+
+    @property
+    def is_unordered(self) -> bool:
+        """Whether a library chose the order of the rows, and neither script asked for one."""
+        is_by_r = self.says(r"\b(aggregate|merge|expand\.grid)\(|as\.data\.frame\((table|xtabs)")
+        is_by_count = "value_counts(" in self.port_code
+        is_sorted = self.says(r"\b(sort|order|arrange|rev)\(") or "sort_" in self.port_code
+        return (is_by_r and not self.says(r"\b(sort|order|arrange)\(")) or (is_by_count and not is_sorted)
+
+    @property
+    def has_own_labels(self) -> bool:
+        """Whether R's names were given, and so are no row numbers, whatever they look like."""
+        return self.says(
+            r"\b(setNames|names|row\.?names|dimnames|t?apply\(.*split|tapply|table|xtabs|rowsum)\b"
+        )
+
+    @property
+    def has_tails(self) -> bool:
+        return self.says(r"p\.value|\b[pd](norm|t|chisq|f|binom|pois|gamma|beta|hyper|mvnorm)\(")
+
+    @property
+    def has_eigenvalues(self) -> bool:
+        """Those of a singular matrix are zero but for rounding, even if none comes out negative."""
+        return self.says(r"\b(eigen|svd|prcomp|princomp)\(")

@@ -1,0 +1,103 @@
+"""What a comparison finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+ALL_DIGITS = 16.0
+
+
+class Cause(StrEnum):
+    """A change that, undone, makes two results agree. Each member equals its text."""
+
+    SIGNS = "signs"
+    TRANSPOSED = "transposed"
+    ORDER = "order"
+    OFF_BY_ONE = "off by one"
+    DIVISOR = "divisor"
+    PRIOR = "prior"
+    FACTOR = "factor"
+    OFFSET = "offset"
+    ROUNDING = "rounding"
+    RANDOM_STREAM = "random stream"
+    OTHER_CLASS = "other class"
+    LABELS = "labels"
+    NAMES = "names"
+    POWER = "power"
+    LOG_BASE = "log base"
+    EMPTY_TEXT = "empty text"
+
+
+@dataclass(frozen=True)
+class Worst:
+    """The value that agrees least, with its place counted from 0. A gap is None."""
+
+    where: str
+    ours: float | str | None
+    theirs: float | str | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How two results compare. It is true if they agree.
+
+    Attributes
+    ----------
+    passed : bool
+    digits : float or None
+        Of the number that agrees least, up to 16. None if no numbers were compared.
+    cause : Cause or None
+    detail : str
+        What differs and, if the cause is known, what to change.
+    worst : object with `where`, `ours` and `theirs`, or None
+        `ours` is Python's value, and `theirs` is R's.
+    differing, compared : int
+        How many values miss the standard, and how many there are.
+    also : Cause or None
+        A second cause, if both must be undone.
+    """
+
+    passed: bool
+    digits: float | None = None
+    cause: Cause | None = None
+    detail: str = ""
+    worst: Worst | None = None
+    differing: int = 0
+    compared: int = 0
+    also: Cause | None = None
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """An error, in the place of a result."""
+
+    message: str
+
+
+def combined(outcomes: Sequence[Comparison]) -> Comparison:
+    def shortfall(outcome: Comparison) -> tuple[bool, float]:
+        return outcome.passed, (ALL_DIGITS + 1 if outcome.digits is None else outcome.digits)
+
+    return Comparison(
+        all(outcomes),
+        min((outcome.digits for outcome in outcomes if outcome.digits is not None), default=None),
+        None,
+        " ".join([outcome.detail for outcome in outcomes if not outcome.passed][:4]),
+        min(outcomes, key=shortfall).worst,
+        sum(outcome.differing for outcome in outcomes),
+        sum(outcome.compared for outcome in outcomes),
+    )
+
+
+def shown(value: float | str | None) -> str:
+    return "NA" if value is None else repr(value).removesuffix(".0")
+
+
+def digits_text(digits: float | None) -> str:
+    """Rounded down, so that it never claims more than was measured."""
+    if digits is None:
+        return "–"
+    return "all" if digits == ALL_DIGITS else f"{int(digits * 10) / 10:.1f}"

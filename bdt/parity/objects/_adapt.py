@@ -1,0 +1,49 @@
+"""Convert any result, with each fitted object in it as a record of named parts."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from bdt.files import RList, notes_on
+from bdt.parity.objects import _python_fits, _r_fits
+from bdt.parity.values import Fitted, Parts, Value, plain
+
+Adapters: TypeAlias = Mapping[type | str, Callable[[Any], Mapping[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Record:
+    """A fitted object that was taken apart in the port's own process."""
+
+    parts: Mapping[str, Any]
+    is_bdts: bool
+
+
+def as_value(result: Any, adapters: Adapters | None = None) -> Value:
+    return plain(result, partial(_adapted, adapters or {}))
+
+
+def _adapted(adapters: Adapters, result: Any, convert: Callable[[Any], Value]) -> Value | None:
+    if isinstance(result, Record):
+        return _record(result.parts, Fitted(is_complete=result.is_bdts), convert)
+    # summary(aov) is a list of one table.
+    table = result[0] if isinstance(result, list) and len(result) == 1 else result
+    classes = result.r_class if isinstance(result, RList) else notes_on(table).get("class", ())
+    if adapter := next(filter(None, map(_r_fits.ADAPTERS.get, classes)), None):
+        try:
+            with np.errstate(all="ignore"):
+                return _record(*adapter(table), convert)
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError):  # it only borrows that class
+            return None
+    if (parts := _python_fits.parts_of(result, adapters)) is not None:
+        return _record(parts, Fitted(is_complete=_python_fits.is_bdts(result)), convert)
+    return None
+
+
+def _record(parts: Mapping[str, Any], fitted: Fitted, convert: Callable[[Any], Value]) -> Parts:
+    record = Parts({name: convert(part) for name, part in parts.items()})
+    record.fitted = fitted
+    return record

@@ -1,0 +1,159 @@
+"""Python's fitted objects, as parts under R's names.
+
+The port's own interpreter loads this file too, so it imports nothing at the top, and suits Python 3.8.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Mapping
+
+
+def parts_of(result: Any, extra: Mapping[Any, Callable[[Any], Any]]) -> dict[str, Any] | None:
+    """`extra` holds the user's own adapters, each under a class or a class's name."""
+    for kind in type(result).__mro__:
+        adapter = extra.get(kind) or extra.get(kind.__name__)
+        adapter = adapter or ADAPTERS.get(f"{kind.__module__.partition('.')[0]}.{kind.__name__}")
+        if adapter is not None:
+            parts = adapter(result)
+            return None if parts is None else {name: part for name, part in parts.items() if part is not None}
+    return None
+
+
+def is_bdts(result: Any) -> bool:
+    return type(result).__module__.startswith("bdt.")
+
+
+def _bdt_fit(fit: Any) -> dict[str, Any]:
+    from bdt.discriminant import parts_as_in_r
+
+    return parts_as_in_r(fit)
+
+
+def _attributes(**names: str) -> Callable[[Any], dict[str, Any]]:
+    """Each of R's parts, with points for underscores, is one attribute."""
+    return lambda result: {
+        part.replace("_", "."): getattr(result, name, None) for part, name in names.items()
+    }
+
+
+def _regression(fit: Any) -> dict[str, Any]:
+    return {
+        **_attributes(coefficients="params", std_errors="bse", df_residual="df_resid")(fit),
+        "fitted.values": fit.fittedvalues,
+        "r.squared": fit.rsquared,
+    }
+
+
+def _glm(fit: Any) -> dict[str, Any]:
+    return _attributes(coefficients="params", std_errors="bse", df_residual="df_resid", deviance="deviance")(
+        fit
+    )
+
+
+def _anova(table: Any) -> dict[str, Any] | None:
+    names = {"df": "Df", "sum_sq": "Sum Sq", "mean_sq": "Mean Sq", "F": "F value", "PR(>F)": "Pr(>F)"}
+    if "PR(>F)" in table.columns:
+        return {part: table.get(name) for name, part in names.items()}
+    if "ss_diff" in table.columns:  # of nested models
+        return {"Res.Df": table["df_resid"], "RSS": table["ssr"], "F": table["F"], "Pr(>F)": table["Pr(>F)"]}
+    return None
+
+
+def _linear_model(model: Any) -> dict[str, Any] | None:
+    import numpy as np
+
+    if not hasattr(model, "coef_") or np.size(model.intercept_) > 1:
+        return None
+    values, names = list(np.ravel(model.coef_)), list(getattr(model, "feature_names_in_", ()))
+    if model.fit_intercept:
+        values, names = [np.ravel(model.intercept_)[0], *values], names and ["(Intercept)", *names]
+    return {"coefficients": dict(zip(names, values)) if names else values}
+
+
+def _pca(model: Any) -> dict[str, Any] | None:
+    if not hasattr(model, "components_"):
+        return None
+    return {"rotation": model.components_.T, "sdev": model.explained_variance_**0.5}
+
+
+def _lda(model: Any) -> dict[str, Any] | None:
+    if not hasattr(model, "means_"):
+        return None
+    # Only the default solver has axes like R's, and the others' rule is in their coefficients.
+    axes = model.scalings_[:, : len(model.classes_) - 1] if model.solver == "svd" else None
+    rule = model.coef_[1:] - model.coef_[0] if len(model.classes_) > 2 else model.coef_
+    return {
+        "means": model.means_,
+        "prior": model.priors_,
+        "scaling": axes,
+        "weights": rule if axes is None else None,
+    }
+
+
+def _qda(model: Any) -> dict[str, Any] | None:
+    import numpy as np
+
+    if not hasattr(model, "means_"):
+        return None
+    return {
+        "means": model.means_,
+        "prior": model.priors_,
+        "ldet": [np.log(each).sum() for each in model.scalings_],
+    }
+
+
+def _naive_bayes(model: Any) -> dict[str, Any] | None:
+    if not hasattr(model, "theta_"):
+        return None
+    return {"means": model.theta_, "sds": model.var_**0.5, "prior": model.class_prior_}
+
+
+def _rank_test(result: Any) -> dict[str, Any]:
+    """One class serves many tests, and only a correlation's statistic is a part of R's."""
+    return {"p.value": result.pvalue, "estimate": getattr(result, "correlation", None)}
+
+
+_TEST = _attributes(p_value="pvalue", statistic="statistic")
+_SAME_STATISTIC = (
+    "Bartlett F_oneway Fligner Friedmanchisquare Kruskal Kstest Levene Mannwhitneyu Power_divergence"
+)
+_SAME_STATISTIC += " Shapiro Ttest_ind Ttest_rel Ttest_1samp Ansari"
+
+# By the package and the name of a class, or of any class that it inherits from.
+ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
+    "bdt.Fit": _bdt_fit,
+    "bdt.Prediction": lambda result: {
+        "class": result.labels,
+        "posterior": result.posterior,
+        "x": result.scores,
+    },
+    "bdt.ConfusionMatrix": _attributes(table="table", overall="overall", byClass="by_class"),
+    "bdt.Roc": _attributes(
+        auc="auc", thresholds="thresholds", sensitivities="sensitivities", specificities="specificities"
+    ),
+    "pandas.DataFrame": _anova,
+    **{f"scipy.{name}Result": _TEST for name in _SAME_STATISTIC.split()},
+    "scipy.TtestResult": _attributes(p_value="pvalue", statistic="statistic", parameter="df"),
+    "scipy.Chi2ContingencyResult": _attributes(p_value="pvalue", statistic="statistic", parameter="dof"),
+    "scipy.PearsonRResult": _attributes(p_value="pvalue", estimate="statistic"),
+    "scipy.SignificanceResult": _rank_test,
+    "scipy.WilcoxonResult": _attributes(p_value="pvalue"),  # scipy gives the smaller sum of ranks
+    "scipy.BinomTestResult": _attributes(
+        p_value="pvalue", estimate="statistic", statistic="k", parameter="n"
+    ),
+    "scipy.LinregressResult": lambda fit: {
+        "coefficients": [fit.intercept, fit.slope],
+        "std.errors": [fit.intercept_stderr, fit.stderr],
+    },
+    "statsmodels.GLMResultsWrapper": _glm,
+    "statsmodels.BinaryResultsWrapper": _glm,
+    "statsmodels.PoissonResultsWrapper": _glm,
+    "statsmodels.RegressionResultsWrapper": _regression,
+    "sklearn.LinearRegression": _linear_model,
+    "sklearn.LogisticRegression": _linear_model,
+    "sklearn.PoissonRegressor": _linear_model,
+    "sklearn.PCA": _pca,
+    "sklearn.LinearDiscriminantAnalysis": _lda,
+    "sklearn.QuadraticDiscriminantAnalysis": _qda,
+    "sklearn.GaussianNB": _naive_bayes,
+}

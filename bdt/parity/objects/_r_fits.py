@@ -1,0 +1,106 @@
+"""R's fitted objects: their own parts, and a few that follow from those."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import solve_triangular
+
+from bdt._data import Floats
+from bdt.parity.values import Fitted
+
+Adapted = tuple[dict[str, Any], Fitted]
+
+_COEFFICIENTS = ("coefficients",)
+
+
+def _lm(fit: dict[str, Any]) -> Adapted:
+    weights = np.asarray(fit["weights"]) if fit.get("weights") is not None else 1
+    variance = np.sum(weights * np.asarray(fit["residuals"]) ** 2) / fit["df.residual"][0]
+    return fit | {"std.errors": _like(fit, _unscaled_errors(fit) * np.sqrt(variance))}, Fitted(_COEFFICIENTS)
+
+
+def _glm(fit: dict[str, Any]) -> Adapted:
+    """R stops once the deviance moves by less than epsilon (|deviance| + 0.1).
+
+    The deviance is quadratic near its least, so a coefficient may then be the root of that many unscaled
+    standard errors from where it would end. R's standard errors come from the step before the last.
+    """
+    slack = fit["control"]["epsilon"][0] * (abs(fit["deviance"][0]) + 0.1)
+    unscaled = errors = _unscaled_errors(fit)
+    if fit["family"]["family"][0] not in ("binomial", "poisson"):
+        pearson = np.sum(np.asarray(fit["weights"]) * np.asarray(fit["residuals"]) ** 2)
+        errors = unscaled * np.sqrt(pearson / fit["df.residual"][0])
+    relative = np.sqrt(slack * np.nanmax(unscaled / errors) ** 2)
+    tolerances = {
+        "coefficients": np.sqrt(slack) * unscaled,
+        "std.errors": relative * errors,
+        "deviance": slack,
+    }
+    is_exact = (fit["family"]["family"][0], fit["family"]["link"][0]) == ("gaussian", "identity")
+    parts = {name: fit[name] for name in fit if name != "fitted.values" or is_exact}
+    return parts | {"std.errors": _like(fit, errors)}, Fitted(_COEFFICIENTS, {} if is_exact else tolerances)
+
+
+def _summary(summary: dict[str, Any]) -> Adapted:
+    """Of an lm or a glm. A glm's summary does not keep its epsilon, so R's default is taken."""
+    table = summary["coefficients"]
+    parts = summary | {"coefficients": table.iloc[:, 0], "std.errors": table.iloc[:, 1]}
+    parts["df.residual"] = summary["df"][1:2]
+    if "deviance" not in summary:
+        return parts, Fitted(_COEFFICIENTS)
+    slack = 1e-8 * (abs(summary["deviance"][0]) + 0.1)
+    reach = np.sqrt(slack / summary["dispersion"][0]) * table.iloc[:, 1].to_numpy()
+    return parts, Fitted(_COEFFICIENTS, {"coefficients": reach, "std.errors": reach, "deviance": slack})
+
+
+def _unscaled_errors(fit: dict[str, Any]) -> Floats:
+    rank, qr = int(fit["rank"][0]), fit["qr"]
+    inverse = solve_triangular(np.asarray(qr["qr"])[:rank, :rank], np.eye(rank))
+    errors = np.full(len(fit["coefficients"]), np.nan)
+    errors[np.asarray(qr["pivot"][:rank]) - 1] = np.linalg.norm(inverse, axis=1)
+    return errors
+
+
+def _like(fit: dict[str, Any], values: Floats) -> pd.Series:
+    return pd.Series(values, fit["coefficients"].index)
+
+
+def _lda(fit: dict[str, Any]) -> Adapted:
+    means, axes = np.asarray(fit["means"]), np.asarray(fit["scaling"])
+    return fit | {"weights": (means[1:] - means[0]) @ axes @ axes.T}, Fitted()
+
+
+def _naive_bayes(fit: dict[str, Any]) -> Adapted:
+    counts, parts = np.asarray(fit["apriori"]), dict(fit)
+    if np.all(fit["isnumeric"]):
+        tables = np.array([np.asarray(table) for table in fit["tables"].values()])
+        parts |= {"means": tables[..., 0].T, "sds": tables[..., 1].T}
+    return parts | {"prior": counts / counts.sum()}, Fitted()
+
+
+def _as_it_is(*main: str) -> Callable[[dict[str, Any]], Adapted]:
+    return lambda fit: (fit, Fitted(main))
+
+
+def _anova(table: Any) -> Adapted:
+    table = table.rename(index=lambda term: term.strip() if isinstance(term, str) else term)
+    if all(str(row).isdigit() for row in table.index):  # of nested models
+        table = table.reset_index(drop=True)
+    return dict(table.items()), Fitted()
+
+
+# By R's class. The first of an object's classes that is here counts.
+ADAPTERS: dict[str, Callable[[Any], Adapted]] = {
+    "glm": _glm,
+    "lm": _lm,
+    "summary.lm": _summary,
+    "summary.glm": _summary,
+    "anova": _anova,
+    "htest": _as_it_is("statistic", "p.value", "parameter"),
+    "prcomp": _as_it_is(),
+    "lda": _lda,
+    "qda": _as_it_is(),
+    "naiveBayes": _naive_bayes,
+}

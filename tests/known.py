@@ -1,0 +1,130 @@
+"""The table of known differences, as a script, its port and a page. `make known` writes them afresh."""
+
+import re
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bdt.parity.causes import KNOWN
+from bdt.parity.audit._findings import Verdict
+from bdt.parity.audit._hunches import Detective
+from bdt.parity.audit._judging import audit
+from bdt.parity.audit._plan import Plan
+from bdt.parity.causes.edits import edited
+from bdt.parity.runners import Cell, Port, Setting, r_side
+from tests.helpers import DATA, ROOT
+
+SCRIPT = DATA / "known" / "analysis.R"
+PAGE = ROOT / "docs" / "known-differences.md"
+CASES = {f"case_{at}": known for at, known in enumerate((each for group in KNOWN.values() for each in group), 1)}
+
+_NUMBERS = {
+    "x": [2.31, 4.72, 1.15, 3.86, 5.94, 2.77, 9.48, 3.09, 4.41, 0.63, 6.52, 3.58],
+    "y": [3.9, 4.4, 2.8, 5.1, 6.6, 4.9, 7.2, 3.3, 6.1, 2.6, 5.6, 5.3],
+    "tied": [4, 2, 2, 7, 4, 1, 8, 4, 3, 2, 5, 4],
+    "hit": [0, 1, 0, 0, 1, 1, 1, 0, 0, 0, 1, 1],
+    "guess": [0, 1, 0, 1, 1, 0, 1, 1, 1, 0, 1, 1],
+}
+_IN_R = """gaps <- replace(y^2, 5, NA)
+m <- unname(cbind(x, y, tied))
+counts <- matrix(c(12, 5, 9, 16), 2)
+d <- data.frame(x, y, hit, g = strsplit("aabcbacbcbca", "")[[1]])
+"""
+_IMPORTS = """from io import StringIO
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import mahalanobis, pdist
+from sklearn import metrics
+from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
+from statsmodels.nonparametric.smoothers_lowess import lowess
+
+import bdt
+
+iris = bdt.iris()
+"""
+_IN_PYTHON = """gaps = np.where(np.arange(12) == 4, np.nan, y**2)
+m = np.column_stack([x, y, tied])
+counts = np.array([[12, 9], [5, 16]])
+d = pd.DataFrame({"x": x, "y": y, "hit": hit, "g": list("aabcbacbcbca")})
+"""
+_INTRODUCTION = """# Known differences
+
+R's functions and their Python counterparts often differ in a default. These are the {count} differences that
+[`bdt compare --repair`](repair.md) knows, between R and numpy, pandas, scipy, statsmodels and scikit-learn.
+
+Each has an example that is checked against real R: the two sides differ, and agree after the edit. An edit also follows
+the arguments of R's own call. If a script says `var.equal = TRUE`, for example, the port's t test is left as it is.
+This page is made from the table in `bdt/parity/causes/known`.
+"""
+
+
+def script():
+    data = "".join(f"{name} <- c({str(values)[1:-1]})\n" for name, values in _NUMBERS.items())
+    return data + _IN_R + "".join(f"{name} <- {known.case[0]}\n" for name, known in CASES.items())
+
+
+def port():
+    data = "".join(f"{name} = np.array({values})\n" for name, values in _NUMBERS.items())
+    lines = (known.case[1].rpartition("; ") for known in CASES.values())
+    cases = "".join(f"{first}{then}{name} = {last}\n" for name, (first, then, last) in zip(CASES, lines, strict=True))
+    return _IMPORTS + data + _IN_PYTHON + cases
+
+
+def edits_that_work(folder):
+    """For each case that differs, the edits of its own entry after which it agrees."""
+    Path(folder, "port.py").write_text(port(), encoding="utf-8")
+    r, ours = r_side(SCRIPT, Setting(), store=False, live=False), Port.read(Path(folder, "port.py"), Setting())
+
+    def judged(changes):
+        sources = edited(detective.source, changes) if changes else [ours.cells[0].source]
+        return audit(r, ours.run([], [Cell(sources[0])], goes_on=True), Plan(only=["case_*"]), lambda step: None)
+
+    first, found = judged([]), {}
+    detective = Detective(first, ours)
+    own = {
+        each.name: [
+            suspect.changes
+            for suspect in detective.suspects(each, first)
+            if any(change.known is CASES[each.name] for change in detective.behind(each, suspect.changes))
+        ]
+        for each in first.where(Verdict.DIFFERS)
+    }
+    # Where an entry has alternatives, each gets a turn.
+    while turn := {name: each.pop(0) for name, each in own.items() if each and name not in found}:
+        for each in judged({change for changes in turn.values() for change in changes}).where(Verdict.AGREES):
+            if each.name in turn:
+                changes = detective.behind(first.by_result[each.result], turn[each.name])
+                found[each.name] = detective.fixes(change for change in changes if change.known is CASES[each.name])
+    return found
+
+
+def page(edits):
+    names, text = {id(known): name for name, known in CASES.items()}, _INTRODUCTION.format(count=len(CASES))
+    for title, group in KNOWN.items():
+        text += f"\n## {title}\n\n| The difference | In R | The natural port | The edit |\n|---|---|---|---|\n"
+        for known in group:
+            fix = edits[names[id(known)]][0]
+            after = re.sub(r"^np\.random\.\w+\(\d\)\.", "rng.", fix.after)
+            text += f"| {known.why} | `{known.case[0].strip('{}')}` | `{fix.before}` | `{after}` |\n"
+    return text
+
+
+if __name__ == "__main__":
+    SCRIPT.write_text(script(), encoding="utf-8")
+    r_side(SCRIPT, Setting(), store=True, live=True)
+    with TemporaryDirectory() as scratch:
+        edits = edits_that_work(scratch)
+    if lacking := [known.case for name, known in CASES.items() if name not in edits]:
+        sys.exit(f"These cases do not differ, or their edits do not mend them: {lacking}")
+    PAGE.write_text(page(edits), encoding="utf-8")
