@@ -5,18 +5,20 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bdt.parity.causes import KNOWN
 from bdt.parity.audit._findings import Verdict
 from bdt.parity.audit._hunches import Detective
 from bdt.parity.audit._judging import audit
 from bdt.parity.audit._plan import Plan
+from bdt.parity.causes import KNOWN
 from bdt.parity.causes.edits import edited
 from bdt.parity.runners import Cell, Port, Setting, r_side
 from tests.helpers import DATA, ROOT
 
 SCRIPT = DATA / "known" / "analysis.R"
 PAGE = ROOT / "docs" / "known-differences.md"
-CASES = {f"case_{at}": known for at, known in enumerate((each for group in KNOWN.values() for each in group), 1)}
+CASES = {
+    f"case_{at}": known for at, known in enumerate((each for group in KNOWN.values() for each in group), 1)
+}
 
 _NUMBERS = {
     "x": [2.31, 4.72, 1.15, 3.86, 5.94, 2.77, 9.48, 3.09, 4.41, 0.63, 6.52, 3.58],
@@ -44,6 +46,7 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
+from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -77,18 +80,25 @@ def script():
 def port():
     data = "".join(f"{name} = np.array({values})\n" for name, values in _NUMBERS.items())
     lines = (known.case[1].rpartition("; ") for known in CASES.values())
-    cases = "".join(f"{first}{then}{name} = {last}\n" for name, (first, then, last) in zip(CASES, lines, strict=True))
+    cases = "".join(
+        f"{first}{then}{name} = {last}\n" for name, (first, then, last) in zip(CASES, lines, strict=True)
+    )
     return _IMPORTS + data + _IN_PYTHON + cases
 
 
 def edits_that_work(folder):
     """For each case that differs, the edits of its own entry after which it agrees."""
     Path(folder, "port.py").write_text(port(), encoding="utf-8")
-    r, ours = r_side(SCRIPT, Setting(), store=False, live=False), Port.read(Path(folder, "port.py"), Setting())
+    r, ours = (
+        r_side(SCRIPT, Setting(), store=False, live=False),
+        Port.read(Path(folder, "port.py"), Setting()),
+    )
 
     def judged(changes):
         sources = edited(detective.source, changes) if changes else [ours.cells[0].source]
-        return audit(r, ours.run([], [Cell(sources[0])], goes_on=True), Plan(only=["case_*"]), lambda step: None)
+        return audit(
+            r, ours.run([], [Cell(sources[0])], goes_on=True), Plan(only=["case_*"]), lambda step: None
+        )
 
     first, found = judged([]), {}
     detective = Detective(first, ours)
@@ -105,14 +115,18 @@ def edits_that_work(folder):
         for each in judged({change for changes in turn.values() for change in changes}).where(Verdict.AGREES):
             if each.name in turn:
                 changes = detective.behind(first.by_result[each.result], turn[each.name])
-                found[each.name] = detective.fixes(change for change in changes if change.known is CASES[each.name])
+                found[each.name] = detective.fixes(
+                    change for change in changes if change.known is CASES[each.name]
+                )
     return found
 
 
 def page(edits):
     names, text = {id(known): name for name, known in CASES.items()}, _INTRODUCTION.format(count=len(CASES))
     for title, group in KNOWN.items():
-        text += f"\n## {title}\n\n| The difference | In R | The natural port | The edit |\n|---|---|---|---|\n"
+        text += (
+            f"\n## {title}\n\n| The difference | In R | The natural port | The edit |\n|---|---|---|---|\n"
+        )
         for known in group:
             fix = edits[names[id(known)]][0]
             after = re.sub(r"^np\.random\.\w+\(\d\)\.", "rng.", fix.after)

@@ -101,7 +101,10 @@ def run_in_r(script: str, frame: pd.DataFrame) -> LiveCheck:
             answers = r_side(Path(folder, "analysis.R"), Setting(), store=False, live=True)
         except BdtError as error:
             raise BdtError(str(error).replace(str(Path(folder, "analysis.R")), "analysis.R")) from None
-        evidence, left_out = answers.variables["evidence"].value(), int(answers.variables["left_out_rows"].value()[0])
+        evidence, left_out = (
+            answers.variables["evidence"].value(),
+            int(answers.variables["left_out_rows"].value()[0]),
+        )
     checks = [
         Check(
             str(name).replace("_", "-"),

@@ -223,7 +223,9 @@ def _data_frame(names: list[str], items: list[Any], row_names: Any) -> pd.DataFr
         else:
             values = list(item.values()) if isinstance(item, dict) else item
             if (
-                isinstance(item, ROpaque) or (isinstance(item, RList) and item.r_class) or len(values) != len(index)
+                isinstance(item, ROpaque)
+                or (isinstance(item, RList) and item.r_class)
+                or len(values) != len(index)
             ):  # such as a record of fields
                 values = [item if isinstance(item, ROpaque) else ROpaque("list of fields", None)] * len(index)
             columns.append(

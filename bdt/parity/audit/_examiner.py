@@ -1,7 +1,7 @@
 """Loads results, and judges any two of them by the plan's rule for R's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from math import floor, log10
 
@@ -14,6 +14,7 @@ from bdt.parity.values import Opaque, Parts, Value, folded
 # Values up to this size stay in memory. Any other is read again when it is needed.
 _SMALL = 10_000
 _DEFAULT_EPSILON = 1e-8
+_ROOT_DIGITS = 3  # fisher.test finds its odds ratio by uniroot, to 1.2e-4
 # A generator that is made and used up within one statement leaves no other trace.
 _SEEDED = re.compile(r"\b(default_rng|RandomState|Random)\(|\brandom_state *=")
 
@@ -23,6 +24,7 @@ class Examiner:
         self._r, self._plan = r, plan
         self._small, self._digests = dict[Result, Value](), dict[Result, Digest]()
         self._recent: dict[Result, Value] = {}
+        self.paired: Container[Result] = ()  # a draw behind one of these is that one's fault
         self._sizes = {result.rows for result in r.results}
         names = {result.name: result.variable for result in r.results if result.name}
         self._entries: dict[str, list[Entry]] = {}
@@ -71,12 +73,15 @@ class Examiner:
         )
 
     def hints(self, result: Result, partner: Result) -> Hints:
-        drew = any(step.drew for step in result.steps)
+        drew = any(step.drew for each in result.lineage(self.paired) for step in each.steps)
         return Hints(
             "\n".join(step.code for step in result.steps),
             "\n".join(step.code for step in partner.steps),
             drew,
-            drew and any(step.drew or _SEEDED.search(step.code) for each in partner.lineage() for step in each.steps),
+            drew
+            and any(
+                step.drew or _SEEDED.search(step.code) for each in partner.lineage() for step in each.steps
+            ),
             self._sizes,
             self._r.most_rows,
             result.terms,
@@ -110,6 +115,10 @@ def _without(value: Value, names: Sequence[str]) -> Value:
 def _stopping_digits(result: Result) -> int:
     """glm stops when its deviance moves by a share epsilon, which leaves the root of that in all else."""
     calls = result.calls()
+    if any(call.name == "fisher.test" for call in calls) and re.search(
+        r"estimate|conf\.int", result.steps[-1].code
+    ):
+        return _ROOT_DIGITS
     fits = [
         call
         for call in calls

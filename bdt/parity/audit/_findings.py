@@ -12,7 +12,6 @@ from bdt.parity.audit._plan import Plan
 from bdt.parity.judge import Cause, Comparison, Rows
 from bdt.parity.runners import Result, Run
 
-
 _GIVE_AXES = ("prcomp", "princomp", "eigen", "svd", "lda", "cmdscale")
 
 
@@ -68,6 +67,7 @@ class Finding:
     unchecked: Sequence[str] = ()  # what it was computed from that was not compared
     likeliest: Result | None = None  # if it has no partner
     untried: Sequence[Fix] = ()
+    hunches: Sequence[str] = ()  # known differences that have no edit
     fixes: Sequence[Fix] = ()
 
     @property

@@ -3,8 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 
 from bdt.parity.audit._findings import Audit, Finding, Fix, Verdict
-from bdt.parity.causes.edits import Change, Source, Suspect, before_and_after, suspects
-from bdt.parity.judge import Cause
+from bdt.parity.causes.edits import Change, Source, Suspect, before_and_after, hunches, suspects
 from bdt.parity.runners import Port, Result, Step
 
 _MOST_UNTRIED = 3
@@ -84,4 +83,6 @@ def name_untried(audit: Audit, detective: Detective) -> None:
         if not (finding.follows or finding.is_as_it_should_be):
             firsts = {each.key: each for each in reversed(detective.suspects(finding, audit))}
             found = [each for each in reversed(firsts.values()) if _fits(each, finding)][:_MOST_UNTRIED]
+            lines = set(detective.lines(finding.pair.partner, ())) if finding.pair else set()
+            finding.hunches = hunches(detective.source, lines, [call.name for call in finding.result.calls()])
             finding.untried = [detective.fixes(each.changes)[-1] for each in found]

@@ -40,6 +40,7 @@ def audit(r: Run, port: Run, plan: Plan, progress: Progress) -> Audit:
     wanted = [each for each in chosen if each.role in _RESULTS or each.name in plan.pairs]
     matchmaker, findings = Matchmaker(r, port, wanted, examiner), dict[Result, Finding]()
     matchmaker.pair_by_names(plan.pairs)
+    examiner.paired = matchmaker.pairs
     for result in list(wanted):
         progress(f"Comparing {result.name}")
         if result.name not in plan.pairs and not _is_a_result(result, examiner):

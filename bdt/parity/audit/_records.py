@@ -186,6 +186,7 @@ def _variable(finding: Finding, cells: str | None) -> dict[str, Any]:
         "rows": rows,
         "cells": cells,
         "untried": [] if finding.fixes else list(map(asdict, finding.untried)),
+        "hunches": list(finding.hunches),
         "fix": "\n".join(words.as_a_diff(finding.fixes)) or None,
     }
 

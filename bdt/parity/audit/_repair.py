@@ -50,6 +50,7 @@ class _Search:
     def __init__(self, first: Audit, port: Port, detective: Detective, progress: Progress) -> None:
         self._first, self._port, self._detective, self._progress = first, port, detective, progress
         self._targets: dict[Result, _Target] = {}
+        self._won: list[tuple[Result, Trial]] = []
         self.now, self.kept, self.runs = first, list[Change](), 0
 
     def run(self) -> None:
@@ -60,6 +61,17 @@ class _Search:
                 self._confirm_in_halves(trials)
             elif won := {each: trial for each, trial in trials.items() if _is_mended(each, outcome)}:
                 self._confirm(won, outcome if won == trials and not outcome.port.stumbled else None)
+
+        self._drop_needless()
+
+    def _drop_needless(self) -> None:
+        """A later edit, further up the code, may do an earlier one's work too."""
+        for at, (result, trial) in enumerate(self._won):
+            later, all_kept = _changes(each for _, each in self._won[at + 1 :]), self.kept
+            if self._detective.behind(self._first.by_result[result], later):
+                self.kept = [each for each in all_kept if each not in _changes([trial])]
+                if (outcome := self._tried({})) is None or not self._is_a_gain({}, outcome):
+                    self.kept = all_kept
 
     def _next_batch(self) -> list[_Target]:
         """First differences that share no call, each with a trial left. One with none blocks no other."""
@@ -128,6 +140,7 @@ class _Search:
                 if (lean := self._tried(fewer)) is not None and self._is_a_gain(fewer, lean):
                     won[result], outcome = fewer[result], lean
         self.kept += _changes(won.values())
+        self._won += won.items()
         self.now = outcome
         # What did not work may now, with a fault above it gone.
         changed = {change.site for change in _changes(won.values())}

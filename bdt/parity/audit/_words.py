@@ -109,12 +109,13 @@ def details(audit: Audit, finding: Finding, repair: Repair | None) -> list[str]:
         sentences.append("These two may not be meant as a pair, so only --strict fails on them.")
     if finding.fixes or finding.follows or finding.verdict is not Verdict.DIFFERS:
         return sentences
+    sentences += [f"A hunch, which no edit can try: {each}" for each in finding.hunches]
     if repair is None:
         sentences += [f"Untried, at {each.place}: {each.why}" for each in finding.untried]
         sentences += ["Pass --repair to try that."] if finding.untried else []
     elif finding.untried:
         sentences.append(f"Tried in vain: {' '.join(each.why for each in finding.untried)}")
-    if not finding.causes and (repair is not None or not finding.untried):
+    if not (finding.causes or finding.hunches) and (repair is not None or not finding.untried):
         sentences += _what_next(finding)
     return sentences
 
@@ -155,7 +156,9 @@ def repair_outcome(audit: Audit, repair: Repair, folder: Path) -> str:
         f"all {agreeing:,} agree" if agreeing == len(repair.after.findings) > 1 else _count(agreeing, "agree")
     )
     for are_right, ending in ((True, " only as a right port may"), (False, " still")):
-        if names := [f"{each.name} ({cause_of(each)})" for each in left if each.is_as_it_should_be is are_right]:
+        if names := [
+            f"{each.name} ({cause_of(each)})" for each in left if each.is_as_it_should_be is are_right
+        ]:
             state += f", and {joined(names)} {'differs' if len(names) == 1 else 'differ'}{ending}"
     them = "it" if len(repair.fixes) == 1 else "them"
     how = f"To apply {them}: {shlex.join(['patch', str(audit.port.script), str(folder / PATCH)])}"

@@ -17,7 +17,8 @@ class Use:
     """Put other code in the place of a call or an attribute.
 
     In a template, {it} is what stood there, {function} what it called, {name} that one's last word, and
-    {self} the object before the point. {args} is all its arguments, and any other field is one of them, as
+    {self} the object before the point. {args} is all its arguments, and {positional} those with no name.
+    Any other field is one of them, as
     the entry's `signature` names it; {rest} is those that the signature leaves. An argument that comes out
     as None is left out.
     """

@@ -61,7 +61,9 @@ def part_outcome(
     path: str, ours: Array | Opaque, theirs: Array | Opaque, standard: Standard
 ) -> tuple[Comparison, Misses | None]:
     """With the values that miss the standard, if the two could be set side by side."""
-    if ours == NULL and (isinstance(theirs, Array) or theirs == Opaque("list")):
+    if ours == NULL and (
+        isinstance(theirs, Array) or theirs.kind == "list" or theirs.kind.endswith(" object")
+    ):
         return Comparison(
             False, detail=_sentence("Python gives None, and R gives values", path), differing=1
         ), None

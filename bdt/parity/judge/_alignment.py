@@ -1,6 +1,5 @@
 """Bring two results into one shape: a list, a table or a fit against whatever the other side made of it."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from bdt.parity.judge._tables import as_table, height, index_as_columns, matched
 from bdt.parity.values import (
     NULL,
     Array,
+    Fitted,
     Opaque,
     Parts,
     Value,
@@ -33,11 +33,19 @@ def aligned(ours: Value, theirs: Value, hints: Hints, in_a_fit: bool = False) ->
         ours = plain([None])
     if isinstance(ours, Opaque) or isinstance(theirs, Opaque):
         # A list is one thing that cannot be compared, and not one for each of its parts.
-        return tuple(Opaque("list") if isinstance(each, Parts) else each for each in (ours, theirs))  # type: ignore[return-value]
+        return tuple(Opaque(each.kind) if isinstance(each, Parts) else each for each in (ours, theirs))  # type: ignore[return-value]
     ours, theirs = _as_tables(ours, theirs, hints) or _unstacked(ours, theirs)
     if isinstance(ours, Array) and isinstance(theirs, Array):
         return aligned_arrays(ours, theirs, hints, in_a_fit)
-    return _aligned_parts(_as_parts(ours, theirs), _as_parts(theirs, ours), hints, in_a_fit)
+    our_parts, their_parts = _as_parts(ours, theirs), _as_parts(theirs, ours)
+    if (
+        their_parts.kind != "list"
+        and isinstance(ours, Array)
+        and list(our_parts) == ["[[1]]"]
+        and len(their_parts) > 1
+    ):
+        return ours, Opaque(their_parts.kind)  # R's object, of which the port's array may be any part
+    return _aligned_parts(our_parts, their_parts, hints, in_a_fit)
 
 
 def _aligned_parts(ours: Parts, theirs: Parts, hints: Hints, in_a_fit: bool) -> tuple[Parts, Parts]:
@@ -128,8 +136,10 @@ def _as_parts(value: Array | Parts, other: Array | Parts) -> Parts:
     if isinstance(value, Parts):
         return value
     assert isinstance(other, Parts)
-    if other.fitted is not None and other.fitted.main:
-        return _as_main_parts(value, other, other.fitted.main)
+    if other.fitted is not None and other.fitted.parts_in and (named := other.fitted.parts_in(value)):
+        parts = Parts(named)
+        parts.fitted = Fitted(is_complete=True)
+        return parts
     keys = set(map(folded, other))
     columns = set() if value.names[-1] is None else set(map(folded, spelt(value.names[-1])))
     has_those_columns = not columns.isdisjoint(keys)
@@ -148,20 +158,3 @@ def _as_parts(value: Array | Parts, other: Array | Parts) -> Parts:
     if (names := value.names[axis]) is None or len(set(spelt(names))) < len(names):
         return numbered(slices)
     return Parts(zip(spelt(names), slices, strict=True))
-
-
-def _as_main_parts(value: Array, fit: Parts, main: tuple[str, ...]) -> Parts:
-    """A vector stands for a fit's coefficients. For a test, a number is its p-value, and a tuple runs as
-    Python's tests give it."""
-    if len(main) == 1 or value.values.ndim > 1 or not 0 < value.values.size <= len(main):
-        parts = Parts({main[0]: value})
-    else:
-        names = main[1:2] if value.values.size == 1 else main
-        parts = Parts(
-            {
-                name: replace(value.taken([at]), names=(None,))
-                for at, name in enumerate(names[: value.values.size])
-            }
-        )
-    parts.fitted = fit.fitted and replace(fit.fitted, is_complete=True)
-    return parts

@@ -15,7 +15,19 @@ BEYOND_CHANCE = 5.5
 _VALUES_TO_READ = 30
 _MOST_SUMS = 50
 # The parts of a fit that tell it from any other.
-_TELLING = ("coefficients", "p.value", "rotation", "sdev", "means", "posterior", "auc", "table", "Pr(>F)")
+_TELLING = (
+    "coefficients",
+    "p.value",
+    "rotation",
+    "sdev",
+    "means",
+    "posterior",
+    "auc",
+    "table",
+    "Pr(>F)",
+    "height",
+    "centers",
+)
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,11 @@ def index_as_columns(table: Parts, other: Parts, is_vector: bool) -> tuple[Parts
 def with_key_columns(table: Parts, key: Sequence[str]) -> Parts:
     """An index that the key names becomes columns."""
     index, wanted = index_of(table), set(map(folded, key)).difference(map(folded, table))
-    levels = [] if index is None else [name for name in index.names if isinstance(name, str) and folded(name) in wanted]
+    levels = (
+        []
+        if index is None
+        else [name for name in index.names if isinstance(name, str) and folded(name) in wanted]
+    )
     if index is None or not levels:
         return table
     columns = {str(name): plain(index.get_level_values(name).array) for name in levels}

@@ -35,7 +35,9 @@ def _adapted(adapters: Adapters, result: Any, convert: Callable[[Any], Value]) -
     if adapter := next(filter(None, map(_r_fits.ADAPTERS.get, classes)), None):
         try:
             with np.errstate(all="ignore"):
-                return _record(*adapter(table), convert)
+                record = _record(*adapter(table), convert)
+            record.kind = f"{classes[0]} object"
+            return record
         except (KeyError, TypeError, ValueError, AttributeError, IndexError):  # it only borrows that class
             return None
     if (parts := _python_fits.parts_of(result, adapters)) is not None:

@@ -76,6 +76,12 @@ def _pca(model: Any) -> dict[str, Any] | None:
     return {"rotation": model.components_.T, "sdev": model.explained_variance_**0.5}
 
 
+def _kmeans(model: Any) -> dict[str, Any] | None:
+    if not hasattr(model, "inertia_"):
+        return None
+    return {"tot.withinss": model.inertia_, "centers": sorted(model.cluster_centers_.tolist())}
+
+
 def _lda(model: Any) -> dict[str, Any] | None:
     if not hasattr(model, "means_"):
         return None
@@ -122,6 +128,7 @@ _SAME_STATISTIC += " Shapiro Ttest_ind Ttest_rel Ttest_1samp Ansari"
 # By the package and the name of a class, or of any class that it inherits from.
 ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     "bdt.Fit": _bdt_fit,
+    "bdt._Discriminant": lambda model: _bdt_fit(model.fit_) if hasattr(model, "fit_") else None,
     "bdt.Prediction": lambda result: {
         "class": result.labels,
         "posterior": result.posterior,
@@ -152,6 +159,7 @@ ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     "sklearn.LinearRegression": _linear_model,
     "sklearn.LogisticRegression": _linear_model,
     "sklearn.PoissonRegressor": _linear_model,
+    "sklearn.KMeans": _kmeans,
     "sklearn.PCA": _pca,
     "sklearn.LinearDiscriminantAnalysis": _lda,
     "sklearn.QuadraticDiscriminantAnalysis": _qda,

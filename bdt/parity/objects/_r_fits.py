@@ -8,17 +8,37 @@ import pandas as pd
 from scipy.linalg import solve_triangular
 
 from bdt._data import Floats
-from bdt.parity.values import Fitted
+from bdt.parity.values import Array, Fitted, unnamed
 
 Adapted = tuple[dict[str, Any], Fitted]
 
-_COEFFICIENTS = ("coefficients",)
+
+def _coefficients(array: Array) -> dict[str, Array]:
+    return {"coefficients": array}
+
+
+def _test_parts(array: Array) -> dict[str, Array]:
+    """One number is a test's p-value, and a tuple runs as Python's tests give it."""
+    layouts = {(1,): ["p.value"], (2,): ["statistic", "p.value"], (3,): ["statistic", "p.value", "parameter"]}
+    return {
+        name: unnamed(array.values[at : at + 1])
+        for at, name in enumerate(layouts.get(array.values.shape, []))
+    }
+
+
+def _linkage_parts(array: Array) -> dict[str, Array]:
+    return {"height": unnamed(array.values[:, 2])} if array.values.shape[1:] == (4,) else {}
+
+
+def _kmeans(fit: dict[str, Any]) -> Adapted:
+    """Clusters are numbered by chance, so their centres are sorted."""
+    return fit | {"centers": sorted(np.asarray(fit["centers"]).tolist())}, Fitted()
 
 
 def _lm(fit: dict[str, Any]) -> Adapted:
     weights = np.asarray(fit["weights"]) if fit.get("weights") is not None else 1
     variance = np.sum(weights * np.asarray(fit["residuals"]) ** 2) / fit["df.residual"][0]
-    return fit | {"std.errors": _like(fit, _unscaled_errors(fit) * np.sqrt(variance))}, Fitted(_COEFFICIENTS)
+    return fit | {"std.errors": _like(fit, _unscaled_errors(fit) * np.sqrt(variance))}, Fitted(_coefficients)
 
 
 def _glm(fit: dict[str, Any]) -> Adapted:
@@ -40,7 +60,7 @@ def _glm(fit: dict[str, Any]) -> Adapted:
     }
     is_exact = (fit["family"]["family"][0], fit["family"]["link"][0]) == ("gaussian", "identity")
     parts = {name: fit[name] for name in fit if name != "fitted.values" or is_exact}
-    return parts | {"std.errors": _like(fit, errors)}, Fitted(_COEFFICIENTS, {} if is_exact else tolerances)
+    return parts | {"std.errors": _like(fit, errors)}, Fitted(_coefficients, {} if is_exact else tolerances)
 
 
 def _summary(summary: dict[str, Any]) -> Adapted:
@@ -49,10 +69,10 @@ def _summary(summary: dict[str, Any]) -> Adapted:
     parts = summary | {"coefficients": table.iloc[:, 0], "std.errors": table.iloc[:, 1]}
     parts["df.residual"] = summary["df"][1:2]
     if "deviance" not in summary:
-        return parts, Fitted(_COEFFICIENTS)
+        return parts, Fitted(_coefficients)
     slack = 1e-8 * (abs(summary["deviance"][0]) + 0.1)
     reach = np.sqrt(slack / summary["dispersion"][0]) * table.iloc[:, 1].to_numpy()
-    return parts, Fitted(_COEFFICIENTS, {"coefficients": reach, "std.errors": reach, "deviance": slack})
+    return parts, Fitted(_coefficients, {"coefficients": reach, "std.errors": reach, "deviance": slack})
 
 
 def _unscaled_errors(fit: dict[str, Any]) -> Floats:
@@ -80,8 +100,8 @@ def _naive_bayes(fit: dict[str, Any]) -> Adapted:
     return parts | {"prior": counts / counts.sum()}, Fitted()
 
 
-def _as_it_is(*main: str) -> Callable[[dict[str, Any]], Adapted]:
-    return lambda fit: (fit, Fitted(main))
+def _as_it_is(fitted: Fitted) -> Callable[[dict[str, Any]], Adapted]:
+    return lambda fit: (fit, fitted)
 
 
 def _anova(table: Any) -> Adapted:
@@ -98,9 +118,11 @@ ADAPTERS: dict[str, Callable[[Any], Adapted]] = {
     "summary.lm": _summary,
     "summary.glm": _summary,
     "anova": _anova,
-    "htest": _as_it_is("statistic", "p.value", "parameter"),
-    "prcomp": _as_it_is(),
+    "htest": _as_it_is(Fitted(_test_parts)),
+    "prcomp": _as_it_is(Fitted()),
+    "hclust": _as_it_is(Fitted(_linkage_parts)),
+    "kmeans": _kmeans,
     "lda": _lda,
-    "qda": _as_it_is(),
+    "qda": _as_it_is(Fitted()),
     "naiveBayes": _naive_bayes,
 }

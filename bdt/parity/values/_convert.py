@@ -71,6 +71,9 @@ class _Converter:
             result = result._asdict()
         if isinstance(result, Mapping):
             parts = Parts({label(name): self.value(part) for name, part in result.items()})
+            parts.kind = (
+                f"{result.r_class[0]} object" if isinstance(result, RList) and result.r_class else "list"
+            )
             return parts if len(parts) == len(result) else Opaque("dict whose keys are spelt alike")
         if isinstance(result, bytes | bytearray):
             result = np.frombuffer(result, np.uint8)

@@ -1,6 +1,6 @@
 """The few forms that every result is reduced to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -81,7 +81,8 @@ NULL = Opaque("NULL")
 class Fitted:
     """What an adapter says of a fitted object. Only the parts that both sides have are compared."""
 
-    main: tuple[str, ...] = ()  # the parts that a bare number or vector may stand for
+    # The parts that a bare number or array in Python stands for.
+    parts_in: Callable[[Array], Mapping[str, Array]] | None = None
     tolerances: Mapping[str, Any] = field(default_factory=dict)  # absolute, for an iterative fit
     is_complete: bool = False  # R must have every part, as it must of bdt's own results
 
@@ -91,11 +92,12 @@ class Parts(dict[str, Any]):
 
     is_table: bool = False
     fitted: Fitted | None = None
+    kind: str = "list"  # or R's class for it
 
     def like(self, items: Any) -> "Parts":
         """Other parts, of the same sort of whole."""
         parts = Parts(items)
-        parts.is_table, parts.fitted = self.is_table, self.fitted
+        parts.is_table, parts.fitted, parts.kind = self.is_table, self.fitted, self.kind
         return parts
 
 

@@ -1,8 +1,10 @@
 """Labels, and their spellings. A spelling is forgiven, and a meaning never."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import datetime, time
+from functools import partial
 from math import floor, isfinite, log10
 
 import pandas as pd
@@ -18,6 +20,18 @@ _WRAPPERS = re.compile(
     r"""(?<![\w.])(?:(?:as\.)?factor|C|Q)\(["']?([^(),"']+)["']?(?:,[^()]*(?:\([^()]*\))?[^()]*)?\)"""
 )
 _SYNONYMS = {"(intercept)": "intercept", "const": "intercept", "residuals": "residual"}
+# statsmodels' and pandas' headings, folded, for R's.
+_HEADINGS = {
+    "coef": "estimate",
+    "stderr": "stderror",
+    "mean": "fit",
+    "t": "tvalue",
+    "z": "zvalue",
+    "f": "fvalue",
+}
+_HEADINGS |= {"p>|t|": "pr(>|t|)", "p>|z|": "pr(>|z|)", "[0.025": "2.5%", "0.975]": "97.5%", "count": "n"}
+_HEADINGS |= {"meancilower": "lwr", "obscilower": "lwr", "meanciupper": "upr", "obsciupper": "upr"}
+_DEGREES = {".Linear": ".L", ".Quadratic": ".Q", ".Cubic": ".C"}
 
 
 def label(name: object) -> str:
@@ -49,6 +63,7 @@ def as_term(name: str) -> str:
     """One spelling for factor(g)b, gb and C(g)[T.b], and for I(x^2) and I(x ** 2)."""
     for _ in range(2):  # as in C(Q("a.b"))
         name = _WRAPPERS.sub(r"\1", name)
+    name = re.sub("|".join(map(re.escape, _DEGREES)), lambda found: _DEGREES[found[0]], name)
     name = re.sub(r"\[(?:T\.)?([^\]]*?)(?:\.0)?\]", r"\1", name).replace("**", "^").replace("`", "")
     return ":".join(sorted(map(folded, re.sub(r"\b(?:np|numpy)\.", "", name).split(":"))))
 
@@ -58,7 +73,7 @@ def respelt(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
     known, renamed = set(theirs), dict[str, str]()
     lone_ours = [name for name in dict.fromkeys(ours) if name not in known]
     lone_theirs = list(known.difference(ours))
-    for key in (folded, as_term, _as_number):
+    for key in (folded, partial(_as_numbered_term, _contrast_numbers(ours)), _as_number, _as_heading):
         if not (lone_ours and lone_theirs):
             break
         our_keys, their_keys = (
@@ -83,6 +98,24 @@ def intervals_respelt(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
         if len(same) == 1 and same[0] not in (*ours, *renamed.values()):
             renamed[found[0]] = same[0]
     return [renamed.get(name, name) for name in ours]
+
+
+def _contrast_numbers(names: Sequence[str]) -> dict[str, str]:
+    """R numbers a factor's sum or Helmert contrasts, and patsy names each by a level."""
+    counts, numbers = Counter[str](), dict[str, str]()
+    for found in (found for name in names[:1_000] for found in re.finditer(r"([^:]*)\[[SH]\.[^\]]*\]", name)):
+        if found[0] not in numbers:
+            counts[found[1]] += 1
+            numbers[found[0]] = f"{found[1]}{counts[found[1]]}"
+    return numbers
+
+
+def _as_numbered_term(numbers: Mapping[str, str], name: str) -> str:
+    return as_term(":".join(numbers.get(part, part) for part in name.split(":")))
+
+
+def _as_heading(name: str) -> str:
+    return _HEADINGS.get(folded(name), folded(name))
 
 
 def _as_number(name: str) -> str:

@@ -75,67 +75,70 @@ case_65 <- wilcox.test(x, y)$p.value
 case_66 <- wilcox.test(tied, y, correct = FALSE, exact = FALSE)$p.value
 case_67 <- wilcox.test(tied, y, exact = FALSE)$p.value
 case_68 <- chisq.test(counts, correct = FALSE)$p.value
-case_69 <- mcnemar.test(counts)$p.value
-case_70 <- prop.test(c(15, 25), c(50, 50))$p.value
-case_71 <- prop.test(15, 50, 0.4, correct = FALSE)$p.value
-case_72 <- binom.test(15, 50)$conf.int
-case_73 <- prop.test(15, 50)$conf.int
-case_74 <- cor.test(x, y, method = "kendall", exact = FALSE)$p.value
-case_75 <- oneway.test(c(x, y) ~ rep(1:2, each = 12))$p.value
-case_76 <- car::leveneTest(c(x, y), gl(2, 12), center = mean)[1, 3]
-case_77 <- p.adjust(x / 50)
-case_78 <- ks.test(x - 3, "pnorm", exact = FALSE)$p.value
-case_79 <- unname(coef(lm(y ~ x, d)))
-case_80 <- unname(coef(glm(hit ~ x, binomial, d))[2])
-case_81 <- unname(coef(glm(tied ~ x, poisson))[2])
-case_82 <- unname(coef(lm(y ~ x, d)))
-case_83 <- anova(lm(y ~ g + x, d))[1, "F value"]
-case_84 <- car::Anova(lm(y ~ g + x, d))[1, "F value"]
-case_85 <- AIC(lm(y ~ x, d))
-case_86 <- BIC(lm(y ~ x, d))
-case_87 <- unname(residuals(glm(hit ~ x, binomial, d)))
-case_88 <- unname(rstandard(lm(y ~ x, d)))
-case_89 <- unname(predict(glm(hit ~ x, binomial, d)))
-case_90 <- unname(fitted(glm(hit ~ x, binomial, d)))
-case_91 <- summary(glm(tied ~ x, quasipoisson))$coefficients[2, 2]
-case_92 <- unname(confint(lm(y ~ x, d), level = 0.9))
-case_93 <- unname(model.matrix(~g, d)[, -1])
-case_94 <- unname(coef(lm(y ~ ordered(g), d)))
-case_95 <- unname(coef(lm(y ~ g, d, contrasts = list(g = contr.sum))))
-case_96 <- unname(coef(lm(y ~ x + I(x^2), d)))
-case_97 <- prcomp(m, scale. = TRUE)$sdev^2
-case_98 <- abs(unname(prcomp(m)$rotation))
-case_99 <- prcomp(m)$sdev
-case_100 <- unname(princomp(m)$sdev^2)
-case_101 <- as.vector(dist(m, "manhattan"))
-case_102 <- mahalanobis(m[1, ], m[2, ], cov(m))
-case_103 <- hclust(dist(m))$height
+case_69 <- fisher.test(counts)$estimate
+case_70 <- mcnemar.test(counts)$p.value
+case_71 <- prop.test(c(15, 25), c(50, 50))$p.value
+case_72 <- prop.test(15, 50, 0.4, correct = FALSE)$p.value
+case_73 <- binom.test(15, 50)$conf.int
+case_74 <- prop.test(15, 50)$conf.int
+case_75 <- cor.test(x, y, method = "kendall", exact = FALSE)$p.value
+case_76 <- oneway.test(c(x, y) ~ rep(1:2, each = 12))$p.value
+case_77 <- car::leveneTest(c(x, y), gl(2, 12), center = mean)[1, 3]
+case_78 <- p.adjust(x / 50)
+case_79 <- ks.test(x - 3, "pnorm", exact = FALSE)$p.value
+case_80 <- unname(coef(lm(y ~ x, d)))
+case_81 <- unname(coef(glm(hit ~ x, binomial, d))[2])
+case_82 <- unname(coef(glm(tied ~ x, poisson))[2])
+case_83 <- unname(coef(lm(y ~ x, d)))
+case_84 <- anova(lm(y ~ g + x, d))[1, "F value"]
+case_85 <- car::Anova(lm(y ~ g + x, d))[1, "F value"]
+case_86 <- AIC(lm(y ~ x, d))
+case_87 <- BIC(lm(y ~ x, d))
+case_88 <- unname(residuals(glm(hit ~ x, binomial, d)))
+case_89 <- unname(rstandard(lm(y ~ x, d)))
+case_90 <- unname(predict(glm(hit ~ x, binomial, d)))
+case_91 <- unname(fitted(glm(hit ~ x, binomial, d)))
+case_92 <- summary(glm(tied ~ x, quasipoisson))$coefficients[2, 2]
+case_93 <- unname(confint(lm(y ~ x, d), level = 0.9))
+case_94 <- unname(model.matrix(~g, d)[, -1])
+case_95 <- unname(coef(lm(y ~ ordered(g), d)))
+case_96 <- unname(coef(lm(y ~ g, d, contrasts = list(g = contr.sum))))
+case_97 <- unname(coef(lm(y ~ x + I(x^2), d)))
+case_98 <- prcomp(m, scale. = TRUE)$sdev^2
+case_99 <- abs(unname(prcomp(m)$rotation))
+case_100 <- prcomp(m)$sdev
+case_101 <- unname(princomp(m)$sdev^2)
+case_102 <- as.vector(dist(m, "manhattan"))
+case_103 <- mahalanobis(m[1, ], m[2, ], cov(m))
 case_104 <- hclust(dist(m))$height
-case_105 <- cutree(hclust(dist(m)), 3)
-case_106 <- {set.seed(1); kmeans(iris[, 1:4], 3, nstart = 25)$tot.withinss}
-case_107 <- unname(predict(MASS::lda(iris[16:150, 1:2], iris$Species[16:150]))$posterior)
-case_108 <- unname(predict(MASS::qda(iris[16:150, 1:2], iris$Species[16:150]))$posterior)
-case_109 <- unname(predict(e1071::naiveBayes(iris[16:150, 1:2], iris$Species[16:150]), iris[16:150, 1:2], type = "raw"))
-case_110 <- as.character(class::knn(m, m, d$g))
-case_111 <- table(guess, d$hit)
-case_112 <- caret::sensitivity(factor(guess), factor(d$hit))
-case_113 <- as.numeric(pROC::auc(d$hit, -x, quiet = TRUE))
-case_114 <- caret::RMSE(x, y)
-case_115 <- caret::R2(x, y)
-case_116 <- {set.seed(7); runif(2)}
-case_117 <- {set.seed(7); rnorm(2)}
-case_118 <- {set.seed(1); rnorm(2)}
-case_119 <- {set.seed(1); rnorm(3, 5, 2)}
-case_120 <- {set.seed(1); matrix(rnorm(6), 3)}
-case_121 <- {set.seed(1); runif(3, 1, 2)}
-case_122 <- {set.seed(1); runif(1)}
-case_123 <- {set.seed(1); rbinom(9, 20, 0.3)}
-case_124 <- {set.seed(1); rexp(3, 0.5)}
-case_125 <- {set.seed(1); rgamma(3, 2, scale = 4)}
-case_126 <- {set.seed(1); rchisq(3, 4)}
-case_127 <- {set.seed(1); rt(3, 4)}
-case_128 <- {set.seed(1); sample(x, 5, replace = TRUE)}
-case_129 <- {set.seed(1); x[sample(12)]}
-case_130 <- {set.seed(1); sample(1:6, 9, replace = TRUE)}
-case_131 <- {set.seed(1); MASS::mvrnorm(3, c(0, 1), counts + t(counts))}
-case_132 <- {set.seed(3); x[sample(12, 4)]}
+case_105 <- hclust(dist(m))$height
+case_106 <- cutree(hclust(dist(m)), 3)
+case_107 <- {set.seed(1); kmeans(iris[, 1:4], 3, nstart = 25)$tot.withinss}
+case_108 <- unname(predict(MASS::lda(iris[16:150, 1:2], iris$Species[16:150]))$posterior)
+case_109 <- unname(predict(MASS::qda(iris[16:150, 1:2], iris$Species[16:150]))$posterior)
+case_110 <- unname(predict(e1071::naiveBayes(iris[16:150, 1:2], iris$Species[16:150]), iris[16:150, 1:2], type = "raw"))
+case_111 <- as.character(class::knn(m, m, d$g))
+case_112 <- table(guess, d$hit)
+case_113 <- caret::sensitivity(factor(guess), factor(d$hit))
+case_114 <- as.numeric(pROC::auc(d$hit, -x, quiet = TRUE))
+case_115 <- caret::RMSE(x, y)
+case_116 <- caret::R2(x, y)
+case_117 <- {set.seed(7); runif(2)}
+case_118 <- {set.seed(7); rnorm(2)}
+case_119 <- {set.seed(1); rnorm(2)}
+case_120 <- {set.seed(1); rnorm(3, 5, 2)}
+case_121 <- {set.seed(1); matrix(rnorm(6), 3)}
+case_122 <- {set.seed(1); runif(3, 1, 2)}
+case_123 <- {set.seed(1); runif(1)}
+case_124 <- {set.seed(1); rbinom(9, 20, 0.3)}
+case_125 <- {set.seed(1); rexp(3, 0.5)}
+case_126 <- {set.seed(1); rgamma(3, 2, scale = 4)}
+case_127 <- {set.seed(1); rchisq(3, 4)}
+case_128 <- {set.seed(1); rt(3, 4)}
+case_129 <- {set.seed(1); sample(x, 5, replace = TRUE)}
+case_130 <- {set.seed(1); x[sample(12)]}
+case_131 <- {set.seed(1); sample(1:6, 9, replace = TRUE)}
+case_132 <- {set.seed(1); MASS::mvrnorm(3, c(0, 1), counts + t(counts))}
+case_133 <- {set.seed(3); x[sample(12, 4)]}
+case_134 <- {set.seed(3); x[-sample(12, 9)]}
+case_135 <- {set.seed(3); x[caret::createDataPartition(d$g, p = 0.5)[[1]]]}

@@ -2,6 +2,6 @@
 
 from bdt.parity.causes.edits._editing import Change, before_and_after, edited
 from bdt.parity.causes.edits._sites import Site, Source
-from bdt.parity.causes.edits._suspects import Suspect, suspects
+from bdt.parity.causes.edits._suspects import Suspect, hunches, suspects
 
-__all__ = ["Change", "Site", "Source", "Suspect", "before_and_after", "edited", "suspects"]
+__all__ = ["Change", "Site", "Source", "Suspect", "before_and_after", "edited", "hunches", "suspects"]

@@ -141,7 +141,7 @@ class _Editor(cst.CSTTransformer):
             )
             is_bare = (
                 is_argument
-                or name in ("args", "rest", "name")
+                or name in ("args", "positional", "rest", "name")
                 or isinstance(cst.parse_expression(f"({text})"), _ATOMS)
             )
             return text if is_bare else f"({text})"
@@ -173,7 +173,7 @@ class _Editor(cst.CSTTransformer):
                 if argument.star
                 else next(positional, None)
             )
-            if name in names or name in defaults or f"*{name}" in change.known.signature.replace("*, ", "*"):
+            if name in re.findall(r"(?:^|, )(\w+)", change.known.signature):
                 fields[str(name)] = _code(argument.value)
             else:
                 rest.append(text)
@@ -185,6 +185,7 @@ class _Editor(cst.CSTTransformer):
                 f"range({fields['a']})" if self._source.is_a_count(fields["a"]) else fields["a"]
             )
         fields["rng"] = fields.get("self", "r_rng" if self._source.has_name("rng") else "rng")
+        fields["positional"] = ", ".join(_code(each.value) for each in arguments if not each.keyword)
         return fields | {"args": ", ".join(texts), "rest": "".join(f", {each}" for each in rest)}
 
     def _module(self, name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bdt.parity.causes._entry import Known, Options
 from bdt.parity.causes.edits._editing import Change, before_and_after
 from bdt.parity.causes.edits._sites import Site, Source
-from bdt.parity.causes.known import KNOWN
+from bdt.parity.causes.known import KNOWN, WITHOUT_EDITS
 
 _ENTRIES = [known for family in KNOWN.values() for known in family]
 
@@ -52,6 +52,17 @@ def suspects(
             for change in _changes(source, site, known, given, called):
                 found[Suspect((change,), (site, known.why))] = None
     return list(found)
+
+
+def hunches(source: Source, lines: Collection[tuple[int, int]], called: Collection[str]) -> list[str]:
+    """How the two sides' calls are known to differ, where no edit can be tried."""
+    sites = [each for each in source.sites if (each.cell, each.line) in lines]
+    fitting = (each for each in WITHOUT_EDITS if not set(each[0].split()).isdisjoint(called))
+    return [
+        why
+        for r, python, why in fitting
+        if any(site.is_one_of(python) for site in sites) and (r != "confint" or "glm" in called)
+    ]
 
 
 def _changes(

@@ -1,4 +1,4 @@
-"""The table of known differences. Each entry has a case that differs in real R before its edit, and agrees after."""
+"""The known differences. Each entry has a case that differs in real R before its edit, and agrees after."""
 
 from bdt.parity.causes.known.classical import CLASSICAL
 from bdt.parity.causes.known.draws import DRAWS
@@ -6,6 +6,7 @@ from bdt.parity.causes.known.learning import LEARNING
 from bdt.parity.causes.known.models import MODELS
 from bdt.parity.causes.known.shapes import SHAPES
 from bdt.parity.causes.known.summaries import SUMMARIES
+from bdt.parity.causes.known.without_edits import WITHOUT_EDITS as WITHOUT_EDITS
 
 KNOWN = {
     "Summaries, scaling, ranks and missing values": SUMMARIES,

@@ -76,7 +76,9 @@ CLASSICAL = [
         "wilcox.test",
         "scipy.wilcoxon",
         "R's V is the sum of the positive ranks, and scipy's statistic is the smaller of the two sums.",
-        Use('pd.Series(dict(statistic={function}({args}, alternative="greater").statistic, pvalue={it}.pvalue))'),
+        Use(
+            'pd.Series(dict(statistic={function}({args}, alternative="greater").statistic, pvalue={it}.pvalue))'
+        ),
         ("wilcox.test(x - 2)$statistic", "stats.wilcoxon(x - 2).statistic"),
     ),
     Known(
@@ -109,6 +111,14 @@ CLASSICAL = [
         "R's correct is scipy's correction. Both apply Yates's by default.",
         lambda r: keywords(correction=None if r.flag("correct", True) else False),
         ("chisq.test(counts, correct = FALSE)$p.value", "stats.chi2_contingency(counts).pvalue"),
+    ),
+    Known(
+        "fisher.test",
+        "scipy.fisher_exact",
+        "R's odds ratio is the conditional maximum likelihood estimate, and fisher_exact's is the sample's.",
+        Use("pd.Series(dict(statistic=stats.contingency.odds_ratio({table}).statistic, pvalue={it}.pvalue))"),
+        ("fisher.test(counts)$estimate", "stats.fisher_exact(counts).statistic"),
+        "table",
     ),
     Known(
         "mcnemar.test",

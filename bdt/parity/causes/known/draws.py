@@ -14,6 +14,16 @@ def _draw(r: str, python: str, signature: str, template: str, case: tuple[str, s
     return Known(r, functions, _WHY, Use(template), seeded, signature, is_draw=True)
 
 
+_SPLIT = (
+    "[each.take(rows, axis=0) for kept in [%s] for each in [{positional}] "
+    "for rows in (kept, np.delete(np.arange(len(each)), kept))]"
+)
+_SAMPLED = "bdt.RRandom({random_state}).sample(range(len({a})), %s(%s * len({a})))"
+_STRATIFIED = "bdt.create_data_partition({stratify}, %s, rng=bdt.RRandom({random_state}))"
+_SHARES = ("{train_size}", "(1 - {test_size})")
+_ROWS = "bdt.RRandom({random_state}).sample(range(len({self})), %s, replace={replace})"
+
+
 DRAWS = [
     Known(
         "set.seed",
@@ -127,15 +137,27 @@ DRAWS = [
         "sample sample.int",
         ".sample()",
         "pandas samples rows with numpy's generator, which is not R's.",
-        [
-            Use(
-                "{self}.iloc[bdt.RRandom({random_state}).sample(range(len({self})), {n}, replace={replace})]"
-            ),
-            Use(
-                "{self}.iloc[bdt.RRandom({random_state}).sample(range(len({self})), int({frac} * len({self})), replace={replace})]"
-            ),
-        ],
+        [Use("{self}.iloc[" + _ROWS % size + "]") for size in ("{n}", "int({frac} * len({self}))")],
         ("{set.seed(3); x[sample(12, 4)]}", "pd.Series(x).sample(4, random_state=3).to_numpy()"),
         "n, frac, replace=False, *, random_state",
+    ),
+    Known(
+        "sample sample.int",
+        "sklearn.train_test_split",
+        "train_test_split draws with numpy's generator, and shuffles the rows that it leaves out.",
+        [Use(_SPLIT % (_SAMPLED % (whole, share))) for whole in ("int", "round") for share in _SHARES],
+        ("{set.seed(3); x[-sample(12, 9)]}", "train_test_split(x, train_size=0.75, random_state=3)[1]"),
+        "a, *, train_size, test_size, random_state",
+    ),
+    Known(
+        "createDataPartition",
+        "sklearn.train_test_split",
+        "caret draws class by class with R's generator, and keeps the rows in their order.",
+        [Use(_SPLIT % (_STRATIFIED % share)) for share in _SHARES],
+        (
+            "{set.seed(3); x[caret::createDataPartition(d$g, p = 0.5)[[1]]]}",
+            'train_test_split(x, test_size=0.5, stratify=d["g"], random_state=3)[0]',
+        ),
+        "*, train_size, test_size, stratify, random_state",
     ),
 ]

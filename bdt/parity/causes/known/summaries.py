@@ -175,7 +175,7 @@ SUMMARIES = [
         "R ranks a missing value last, and pandas leaves it missing.",
         lambda r: keywords(na_option='"bottom"') if r.text("na.last", "TRUE") == "TRUE" else None,
         ("rank(gaps)", "pd.Series(gaps).rank()"),
- is_about_gaps=True,
+        is_about_gaps=True,
     ),
     Known(
         "order sort arrange",
@@ -202,7 +202,7 @@ SUMMARIES = [
         "pandas skips missing values unasked, and R does not.",
         lambda r: None if r.flag("na.rm", False) else keywords(skipna=False),
         ("cumsum(gaps)", "pd.Series(gaps).cumsum()"),
- is_about_gaps=True,
+        is_about_gaps=True,
     ),
     Known(
         "t.test wilcox.test cor.test kruskal.test shapiro.test",
@@ -211,7 +211,7 @@ SUMMARIES = [
         "R's tests drop missing values, and scipy's give NaN.",
         keywords(nan_policy='"omit"'),
         ("t.test(gaps, mu = 1)$p.value", "stats.ttest_1samp(gaps, 1).pvalue"),
- is_about_gaps=True,
+        is_about_gaps=True,
     ),
     Known(
         "cor cov",

@@ -1,0 +1,31 @@
+"""Differences that no small edit undoes. They are only ever shown as hunches."""
+
+# R's functions, Python's, and how they differ.
+WITHOUT_EDITS = [
+    (
+        "confint",
+        ".conf_int()",
+        "For a glm, R's confint profiles the likelihood, and statsmodels gives Wald's interval, which is R's "
+        "confint.default.",
+    ),
+    (
+        "svm",
+        "sklearn.SVC sklearn.SVR",
+        "e1071's svm scales the variables and sets gamma to 1/p, and scikit-learn does neither.",
+    ),
+    (
+        "kmeans",
+        "sklearn.KMeans",
+        "The two start k-means from different centres, and may end in different clusters.",
+    ),
+    (
+        "createFolds train cv.glm",
+        "sklearn.KFold sklearn.StratifiedKFold sklearn.cross_val_score",
+        "The two sides draw different folds. bdt.create_folds gives caret's.",
+    ),
+    (
+        "cor.test",
+        "scipy.spearmanr",
+        "With no ties, R's test of Spearman's rho is exact or nearly so. scipy's is R's with exact = FALSE.",
+    ),
+]

@@ -1,0 +1,72 @@
+"""Write each batch of values as a script and two ports, and compare them as `bdt compare` does."""
+
+import argparse
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bdt.parity.audit._findings import Verdict
+from bdt.parity.audit._judging import audit
+from bdt.parity.audit._plan import Plan
+from bdt.parity.runners import Port, Setting, r_side
+from tests.verdicts.values import SHAPES, problem
+
+BATCH = 250
+IMPORTS = "import datetime\nimport numpy as np, pandas as pd, polars as pl\n"
+
+
+def wrong_verdicts(seeds):
+    """A right port must agree, and a broken one must fail even without --strict."""
+    problems, wrong = {f"v{seed}": problem(seed) for seed in seeds}, []
+    with TemporaryDirectory() as folder:
+        script, port = Path(folder, "values.R"), Path(folder, "port.py")
+        script.write_text(
+            "".join(f"{name} <- {each.r}\n" for name, each in problems.items()), encoding="utf-8"
+        )
+        r = r_side(script, Setting(), store=False, live=True)
+        for side in ("right", "broken"):
+            lines = (f"{name} = {getattr(each, side)}\n" for name, each in problems.items())
+            port.write_text(IMPORTS + "".join(lines), encoding="utf-8")
+            found = audit(r, Port.read(port, Setting()).run([]), Plan(), lambda step: None)
+            findings = {each.name: each for each in found.findings}
+            for name, each in problems.items():
+                finding = findings[name]
+                if not (
+                    finding.verdict is Verdict.AGREES if side == "right" else finding.fails(strict=False)
+                ):
+                    wrong.append(
+                        (
+                            each.shape,
+                            side,
+                            f"{name}: {each.r}\n    {getattr(each, side)}\n    {finding.verdict}. {finding.comparison.detail}",
+                        )
+                    )
+    return Counter(each.shape for each in problems.values()), wrong
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make verdicts")
+    parser.add_argument("--values", type=int, default=20_000, help="each gives a right pair and a broken one")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    seeds = range(options.first, options.first + options.values)
+    tried, wrong = Counter(), Counter()
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for counts, found in pool.map(
+            wrong_verdicts, (seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH))
+        ):
+            tried += counts
+            for shape, side, account in found:
+                wrong[shape, side] += 1
+                print(f"Wrong on a {side} port. {account[:1500]}", flush=True)
+    print("| R's value | Values | Right ports that fail | Broken ports that pass |\n|---|---|---|---|")
+    for shape in SHAPES:
+        print(f"| {shape} | {tried[shape]:,} | {wrong[shape, 'right']} | {wrong[shape, 'broken']} |")
+    return int(wrong.total() > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
