@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bdt._data import map_in_order
 from bdt._errors import BdtError
 from bdt.files._cells import NUMBER, Cells, matches
 from bdt.files._numbers import NumberStyle, read_numbers
@@ -30,7 +29,7 @@ def read_frame(path: Path, wanted: list[str]) -> pd.DataFrame:
     with open_source(path, wanted, Reading()) as source:
         batches = [batch.columns for batch in source.batches()]
     cells = [pa.chunked_array([each[at] for each in batches], pa.string()) for at in range(len(source.names))]
-    columns = map_in_order(lambda column: _typed(column, source.style), cells)
+    columns = (_typed(column, source.style) for column in cells)
     frame = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(source.names, axis=1)
     if source.names[0] in _ROW_NAMES and len(source.names) > 1:
         frame = frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0]).rename(None))
@@ -39,6 +38,10 @@ def read_frame(path: Path, wanted: list[str]) -> pd.DataFrame:
 
 
 def _typed(cells: Cells, style: NumberStyle) -> Any:
+    # Most cells are plain decimals, which need no closer look.
+    if style.mark == "." and _all(cells[:_CELLS_TO_TRY], r"-?(0|[1-9]\d*)\.\d+(e[-+]?\d+)?"):
+        if (numbers := _cast(cells, pa.float64())) is not None:
+            return numbers.to_numpy()
     if pc.any(is_gap := pc.is_in(cells, _GAPS)).as_py():
         cells = pc.if_else(is_gap, None, cells)
     first = cells.drop_null()[:_CELLS_TO_TRY]

@@ -111,7 +111,7 @@ class TextRows:
             [str(column) for column in range(width)],
         )
         padding = ("\n",) if self.separator == " " else (self.separator, " ", "\n")
-        has_padded_quote = '"' in block and any(f'{before} "' in block for before in padding)
+        has_padded_quote = '"' in block and " " in block and any(f'{before} "' in block for before in padding)
         if lines and lines[-1].count('"') % 2 == 0 and not (has_padded_quote or block[0] == " "):
             try:
                 table = pyarrow.csv.read_csv(

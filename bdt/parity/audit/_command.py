@@ -3,6 +3,8 @@
 import stat
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -51,16 +53,24 @@ def compare_sides(request: Request, progress: Progress, notify: Progress) -> tup
     plan, sides = request.plan, [request.r_side, request.python_side]
     port = None if _is_table(sides[1]) else Port.read(sides[1], request.in_python, plan.adapters)
     progress(f"Getting R's answers from {sides[0]}")
-    if _is_table(sides[0]) and (port is None or not is_r_file(sides[0])):
-        r = table_run(sides[0], plan.key)
-    else:
-        r = r_side(sides[0], request.in_r, request.store, request.live or request.store)
-    if r.source == "a table" and port is None:
-        plan = replace(plan.for_columns_of(sides[0].name), pairs={sides[0].name: sides[1].name})
-    wanted = [plan.pairs.get(each.name, each.variable) for each in chosen_in(r, plan)]
-    progress(f"{'Reading' if port is None else 'Running'} {sides[1]}")
     start = time.monotonic()
-    ours = table_run(sides[1], plan.key) if port is None else port.run(wanted)
+    if port is None and _is_table(sides[0]):
+        plan = replace(plan.for_columns_of(sides[0].name), pairs={sides[0].name: sides[1].name})
+        with ThreadPoolExecutor(2) as pool:
+            r, ours = pool.map(partial(table_run, key=plan.key), sides)
+    else:
+        is_text = _is_table(sides[0]) and not is_r_file(sides[0])
+        r = (
+            table_run(sides[0], plan.key)
+            if is_text
+            else r_side(sides[0], request.in_r, request.store, request.live or request.store)
+        )
+        wanted, start = (
+            [plan.pairs.get(each.name, each.variable) for each in chosen_in(r, plan)],
+            time.monotonic(),
+        )
+        progress(f"{'Reading' if port is None else 'Running'} {sides[1]}")
+        ours = table_run(sides[1], plan.key) if port is None else port.run(wanted)
     seconds, found = time.monotonic() - start, audit(r, ours, plan, progress)
     _check_something_was_compared(found)
     inputs = [*sides, *_files_of(r), *_files_of(ours), *filter(None, [plan.file, plan.adapters])]

@@ -9,7 +9,7 @@ from bdt.parity.audit._plan import Entry, Plan, matching
 from bdt.parity.judge import Digest, Hints, Judgement, Rule, as_table, digest, judge
 from bdt.parity.objects import as_value
 from bdt.parity.runners import Result, Run
-from bdt.parity.values import Opaque, Parts, Value, folded
+from bdt.parity.values import Array, Opaque, Parts, Value, folded, leaves
 
 # Values up to this size stay in memory. Any other is read again when it is needed.
 _SMALL = 10_000
@@ -40,13 +40,13 @@ class Examiner:
             value = as_value(result.value())
         except (TypeError, ValueError, OverflowError, NotImplementedError):
             value = Opaque("kind of value that cannot be read")
-        self._digests[result] = digest(value)
-        (self._small if self._digests[result].size <= _SMALL else self._recent)[result] = value
+        size = sum(part.values.size for _, part in leaves(value) if isinstance(part, Array))
+        (self._small if size <= _SMALL else self._recent)[result] = value
         return value
 
     def digest(self, result: Result) -> Digest:
         if result not in self._digests:
-            self.value(result)
+            self._digests[result] = digest(self.value(result))
         return self._digests[result]
 
     def entries(self, result: Result) -> list[Entry]:

@@ -9,7 +9,7 @@ from bdt.parity.audit._findings import Audit, Finding, Pair, Verdict
 from bdt.parity.audit._partners import Matchmaker
 from bdt.parity.audit._plan import ANY, Plan, matching
 from bdt.parity.causes import explained
-from bdt.parity.judge import Comparison, Judgement, as_table
+from bdt.parity.judge import Cause, Comparison, Judgement, as_table
 from bdt.parity.runners import Result, Role, Run, ScriptError, located
 from bdt.parity.values import Array, Parts, folded, holds_a_result, respelt
 from bdt.report import Progress
@@ -110,12 +110,9 @@ def _is_optional(result: Result, examiner: Examiner) -> bool:
     """What a right port need not have: a draft, a printed message, or a name's first, literal value."""
     if result.role is Role.PRINTED:
         value = examiner.value(result)
-        return (
-            isinstance(value, Array)
-            and value.is_text
-            and value.levels is None
-            and len(set(value.values.flat)) <= 2
-        )
+        if not (isinstance(value, Array) and value.is_text and value.levels is None):
+            return False
+        return len(set(value.values.flat)) <= 2 or "summary" in result.steps[-1].code
     is_literal = (
         not result.inputs
         and not any(step.calls for step in result.steps)
@@ -217,7 +214,8 @@ def _check_the_key(
 
 def _trace_differences(findings: Mapping[Result, Finding]) -> None:
     """Set the first differences apart. What lies behind a value that agrees cannot be the cause."""
-    settled = {result for result, finding in findings.items() if finding.is_settled}
+    # Positions that are one less pick the same rows, so they lead nothing astray.
+    settled = {result for result, each in findings.items() if each.is_settled or each.causes == [Cause.OFF_BY_ONE]}
     differing = {
         result: finding for result, finding in findings.items() if finding.verdict is Verdict.DIFFERS
     }

@@ -12,14 +12,23 @@ from bdt._errors import BdtError, suggestion
 from bdt.parity.audit._examiner import Examiner
 from bdt.parity.audit._findings import Found, Pair
 from bdt.parity.causes import explained
-from bdt.parity.judge import BEYOND_CHANCE, Cause, Judgement, evidence, partners_by_key, partners_by_name
+from bdt.parity.judge import (
+    BEYOND_CHANCE,
+    Cause,
+    Judgement,
+    as_table,
+    evidence,
+    partners_by_key,
+    partners_by_name,
+)
 from bdt.parity.runners import Result, Role, Run
 from bdt.parity.values import Array, Parts, Value, folded
 
 _VARIABLES = (Role.LAST, Role.EARLIER, Role.DRAFT)
 _DATA = (*_VARIABLES, Role.PRINTED, Role.SELECTION, Role.FILE)
-# The same numbers, put or called otherwise.
-_SAME_NUMBERS = (Cause.NAMES, Cause.ORDER, Cause.TRANSPOSED, Cause.SIGNS)
+# These leave no doubt that two values are meant as one.
+_SAME_NUMBERS = (Cause.NAMES, Cause.ORDER, Cause.TRANSPOSED, Cause.SIGNS, Cause.DIVISOR, Cause.ROUNDING)
+_PLACES_APART = 8
 _MOST_CANDIDATES = 12
 _MOST_PARTS = 30
 
@@ -71,22 +80,21 @@ class Matchmaker:
         sums = sorted(
             (total, at) for at, each in enumerate(candidates) for total in self._examiner.digest(each).sums
         )
-        taken, weak = self.taken, dict[Result, list[Result]]()
+        taken, weak = self.taken, dict[Result, list[tuple[Result, Judgement]]]()
+        named = set(taken)
         for result in lone:
             near = [candidates[at] for at in _near(sums, self._examiner.digest(result).sums)]
-            near.sort(
-                key=lambda each: (each in taken, each not in self._ours, -_likeness(result.name, each.name))
-            )
+            start = self._between(result)[0]
+            near.sort(key=lambda each: self._remoteness(result, each, start) + 3 * (each in taken))
             judged = [(each, self._examiner.judged(result, each)[0]) for each in near[:_MOST_CANDIDATES]]
-            if partner := self._beyond_chance(result, judged, taken):
+            if partner := self._beyond_chance(result, judged, named):
                 self.pairs[result] = Pair(partner, Found.BY_VALUE, is_sure=False)
                 taken.add(partner)
             else:
-                weak[result] = [each for each, judgement in judged if judgement.agrees]
+                weak[result] = [each for each in judged if each[1].agrees]
         for result, agreeing in weak.items():
-            if partner := self._in_its_place(result, [each for each in agreeing if each not in taken]):
+            if partner := self._in_its_place(result, agreeing):
                 self.pairs[result] = Pair(partner, Found.BY_PLACE, is_sure=False)
-                taken.add(partner)
 
     @property
     def taken(self) -> set[Result]:
@@ -94,7 +102,7 @@ class Matchmaker:
 
     def likeliest(self, result: Result, free: Sequence[Result]) -> Result | None:
         """A hunch: a value of the same size that is near in its numbers, its name or its place."""
-        theirs, (start, end) = self._examiner.digest(result), self._between(result)
+        theirs, (start, end) = self._examiner.digest(result), sorted(self._between(result))
 
         def score(each: Result) -> float:
             ours = self._examiner.digest(each)
@@ -150,41 +158,47 @@ class Matchmaker:
             yield replace(result, name=f"{result.name}${name}", load=partial(part, name))
 
     def _beyond_chance(
-        self, result: Result, judged: list[tuple[Result, Judgement]], taken: set[Result]
+        self, result: Result, judged: list[tuple[Result, Judgement]], named: set[Result]
     ) -> Result | None:
-        def is_telling(judgement: Judgement) -> bool:
-            arrays = [
-                (part.theirs, part.standard.digits or 15)
-                for part in judgement.parts
-                if isinstance(part.theirs, Array)
-            ]
-            return sum(evidence(*each) for each in arrays) >= BEYOND_CHANCE
-
-        judged = [each for each in judged if is_telling(each[1])]
+        judged = [each for each in judged if _evidence(each[1]) >= BEYOND_CHANCE]
         for partner, judgement in sorted(judged, key=lambda each: (each[1].differs, not each[1].agrees)):
-            if judgement.agrees or (partner not in taken and not judgement.differs):
+            if judgement.agrees or (partner not in named and self._is_meant(result, partner, judgement)):
                 return partner
-            if partner not in taken and judgement.differs:
-                comparison = explained(judgement, self._examiner.hints(result, partner))
-                if comparison.cause in _SAME_NUMBERS and comparison.also in (None, *_SAME_NUMBERS):
-                    return partner
         return None
 
-    def _in_its_place(self, result: Result, agreeing: list[Result]) -> Result | None:
-        """Few digits will do for two values that are printed between the same two pairs."""
-        start, end = self._between(result)
-        for each in sorted(agreeing, key=lambda each: each.order):
+    def _is_meant(self, result: Result, partner: Result, judgement: Judgement) -> bool:
+        """Whether two values that do not wholly agree are still, beyond doubt, meant as one."""
+        are_fits = all(isinstance(each, Parts) and each.fitted for each in (judgement.ours, judgement.theirs))
+        agreeing = replace(judgement, parts=[part for part in judgement.parts if part.outcome])
+        if not judgement.differs or (
+            are_fits and not judgement.lacking and _evidence(agreeing) >= BEYOND_CHANCE
+        ):
+            return True
+        comparison = explained(judgement, self._examiner.hints(result, partner))
+        return comparison.cause in _SAME_NUMBERS and comparison.also in (None, *_SAME_NUMBERS)
+
+    def _in_its_place(self, result: Result, agreeing: list[tuple[Result, Judgement]]) -> Result | None:
+        """Fewer digits will do for two values that are printed at about the same point of their scripts."""
+        start, end = sorted(self._between(result))
+        for each, judgement in agreeing:
+            slack = _PLACES_APART if _evidence(judgement) >= BEYOND_CHANCE / 2 else 0
             are_printed = result.is_shown and each.is_shown and not (result.variable and each.variable)
-            if are_printed and start < each.order < end:
+            if are_printed and start - slack <= each.order <= end + slack:
                 return each
         return None
+
+    def _remoteness(self, result: Result, candidate: Result, start: float) -> float:
+        """Of several with the same value, the best has a like name, and comes soon after the last partner."""
+        steps = candidate.order - start
+        is_alike = bool(result.variable) and _likeness(result.variable, candidate.variable) > 0.5
+        return max(steps, -3 * steps) + 5 * ("$" in candidate.name) - 10 * is_alike
 
     def _between(self, result: Result) -> tuple[float, float]:
         """Where the port made the partners of the pairs just before and after this result."""
         orders = [(each.order, pair.partner.order) for each, pair in self.pairs.items()]
         before = max((each for each in orders if each[0] < result.order), default=(0, -1.0))[1]
         after = min((each for each in orders if each[0] > result.order), default=(0, float("inf")))[1]
-        return min(before, after), max(before, after)
+        return before, after
 
 
 def _chains(run: Run) -> dict[str, list[Result]]:
@@ -201,12 +215,13 @@ def _chains(run: Run) -> dict[str, list[Result]]:
 def _parts(value: Value) -> Mapping[str, Value]:
     if isinstance(value, Array) and value.values.ndim == 1 and 1 < value.values.size <= 10:
         return {f"[[{at + 1}]]": replace(value.taken([at]), names=(None,)) for at in range(value.values.size)}
-    is_small_table = (
-        isinstance(value, Parts)
-        and value.is_table
-        and all(isinstance(each, Array) and each.values.size < 500 for each in value.values())
-    )
-    return value if isinstance(value, Parts) and (is_small_table or not value.is_table) else {}
+    if (table := as_table(value)) is not None and not (isinstance(value, Array) and value.values.ndim == 1):
+        return (
+            table
+            if all(isinstance(each, Array) and each.values.size < 500 for each in table.values())
+            else {}
+        )
+    return value if isinstance(value, Parts) else {}
 
 
 def _near(sums: list[tuple[float, int]], wanted: Sequence[float]) -> list[int]:
@@ -220,6 +235,16 @@ def _near(sums: list[tuple[float, int]], wanted: Sequence[float]) -> list[int]:
         for other, at in sums[start:end][:1_000]:
             counts[at] += 1 + (abs(other - total) <= 1e-9 * total)
     return sorted(counts, key=lambda at: -counts[at])[: 4 * _MOST_CANDIDATES]
+
+
+def _evidence(judgement: Judgement) -> float:
+    """That of the side with fewer digits, since one may be rounded."""
+    pairs = [(part.ours, part.theirs, part.standard.digits or 15) for part in judgement.parts]
+    return sum(
+        min(evidence(a, digits), evidence(b, digits))
+        for a, b, digits in pairs
+        if isinstance(a, Array) and isinstance(b, Array)
+    )
 
 
 def _likeness(first: str, second: str) -> float:

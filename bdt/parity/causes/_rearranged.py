@@ -56,25 +56,29 @@ def by_name(difference: Difference) -> Explanation | None:
 def by_value(difference: Difference) -> Explanation | None:
     """The same columns, rows or values in another order, where that is not likely to be chance."""
     ours, theirs = difference.ours.values, difference.theirs.values
+    # Values that stand under other labels are wrong, and not just in another order.
+    are_free = [names is None for names in difference.theirs.names]
     if ours.ndim == 2:
         for axis, kind in ((1, "columns"), (0, "rows")):
-            if _is_varied(theirs, axis) and difference.is_undone_by(
-                ours.take(order := _order(ours, theirs, axis), axis)
+            if (
+                are_free[axis]
+                and _is_varied(theirs, axis)
+                and difference.is_undone_by(ours.take(order := _order(ours, theirs, axis), axis))
             ):
                 places = f" R's are Python's at {order.tolist()}." if len(order) <= 12 else ""
                 return Explanation(Cause.ORDER, f"It has R's {kind} in another order.{places}")
-        if len(ours) == ours.shape[1] <= _MOST_TO_PERMUTE:
+        if all(are_free) and len(ours) == ours.shape[1] <= _MOST_TO_PERMUTE:
             for each in map(list, permutations(range(len(ours)))):
                 if difference.is_undone_by(ours[each][:, each]):
                     return Explanation(
                         Cause.ORDER,
                         f"Its rows and its columns are in another order. R's are Python's at {each}.",
                     )
-    if ours.ndim > 1 and difference.is_undone_by(ours.reshape(ours.shape[::-1]).T):
+    if all(are_free) and ours.ndim > 1 and difference.is_undone_by(ours.reshape(ours.shape[::-1]).T):
         return Explanation(
             Cause.ORDER, 'It was filled row by row, and R fills column by column. Give order="F".'
         )
-    if ours.ndim == 1 and _is_varied(theirs, 0):
+    if are_free == [True] and _is_varied(theirs, 0):
         # Any two shuffles of the same rows hold the same values.
         is_shuffle = difference.hints.drew and (
             difference.theirs.is_text or "sample" in difference.hints.code

@@ -203,16 +203,21 @@ def _divisor(difference: Difference, ratio: float) -> Explanation | None:
     ) < 1e-13 * abs(value)
     if (is_a_share and not _GIVES_A_SPREAD.search(difference.hints.code)) or not np.any(some(theirs) % 1 > 0):
         return None
-    for power, of_what in ((1, ""), (2, "the root of ")):
-        if (divisors := difference.divisors(ratio**power)) is not None:
-            n, less = divisors
-            fraction = f"{less:,}/{n:,}" if ratio < 1 else f"{n:,}/{less:,}"
-            return Explanation(
-                Cause.DIVISOR,
-                f"It is R's times {of_what}{fraction}. R divides a sum of squares by n - 1, or by n - K if "
-                "it pools K classes; numpy and scikit-learn divide by n unless they are given ddof.",
-            )
-    return None
+    found = [
+        (pair, of_what)
+        for times, of_what in ((1, ""), (2, "the root of "))
+        if (pair := difference.divisors(ratio**times))
+    ]
+    if not found:
+        return None
+    # The root of 5,822/5,821 is also 23,287/23,285, to 12 digits. The plainer reading is the true one.
+    (n, less), of_what = min(found, key=lambda each: each[0][0])
+    fraction = f"{less:,}/{n:,}" if ratio < 1 else f"{n:,}/{less:,}"
+    return Explanation(
+        Cause.DIVISOR,
+        f"It is R's times {of_what}{fraction}. R divides a sum of squares by n - 1, or by n - K if it pools K "
+        "classes; numpy and scikit-learn divide by n unless they are given ddof.",
+    )
 
 
 def _as_columns(difference: Difference) -> tuple[Floats, Floats]:

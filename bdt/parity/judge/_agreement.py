@@ -133,7 +133,11 @@ def mismatch(ours: Array | Opaque, theirs: Array | Opaque) -> str | None:
 
 
 def _a(noun: str) -> str:
-    return f"an {noun}" if noun[:1].lower() in "aeiou" else f"a {noun}"
+    return (
+        f"an {noun}"
+        if noun[:1].lower() in "aeiou" or noun.startswith(("lm ", "ld", "ht", "hc"))
+        else f"a {noun}"
+    )
 
 
 def _spelt(names: pd.Index | None) -> list[str]:

@@ -1,6 +1,5 @@
 """Bring two results into one shape: a list, a table or a fit against whatever the other side made of it."""
 
-
 import numpy as np
 import pandas as pd
 
@@ -63,7 +62,7 @@ def _aligned_parts(ours: Parts, theirs: Parts, hints: Hints, in_a_fit: bool) -> 
             left[name], right[name] = aligned(ours[name], part, hints, in_a_fit or ours.fitted is not None)
         elif name not in ours and ours.fitted is None and holds_a_result(part):
             right[name] = part
-    if ours.fitted is None or ours.fitted.is_complete:
+    if ours.fitted is None or ours.fitted.source in ("bdt", "array"):
         left |= {name: part for name, part in ours.items() if name not in theirs and holds_a_result(part)}
     if ours.fitted is not None:
         left.update(with_signs_of({name: right[name] for name in right if name in left}, left, _AXES))
@@ -138,7 +137,7 @@ def _as_parts(value: Array | Parts, other: Array | Parts) -> Parts:
     assert isinstance(other, Parts)
     if other.fitted is not None and other.fitted.parts_in and (named := other.fitted.parts_in(value)):
         parts = Parts(named)
-        parts.fitted = Fitted(is_complete=True)
+        parts.fitted = Fitted(source="array")
         return parts
     keys = set(map(folded, other))
     columns = set() if value.names[-1] is None else set(map(folded, spelt(value.names[-1])))

@@ -36,8 +36,14 @@ def aligned_arrays(ours: Array, theirs: Array, hints: Hints, in_a_fit: bool = Fa
         # A formula's terms come in another order from patsy than from R.
         if is_reordering and (in_a_fit or hints.is_unordered or "intercept" in map(as_term, expected[:50])):
             ours = _named(ours.taken(found.get_indexer(expected), axis), axis, expected)
-        elif in_a_fit:
-            ours = _named(ours, axis, expected)
+        elif in_a_fit:  # the numbers tell whether the terms that are spelt otherwise are the same
+            places = (
+                found.get_indexer(expected)
+                if found.is_unique and expected.is_unique
+                else np.arange(len(found))
+            )
+            places[places < 0] = np.setdiff1d(np.arange(len(found)), places)
+            ours = _named(ours.taken(places, axis), axis, expected)
     return ours, theirs
 
 
@@ -158,6 +164,8 @@ def _are_row_numbers(ours: pd.Index, theirs: pd.Index, array: Array, hints: Hint
         could_be_rows &= not (int(expected.min()) in _YEARS and int(expected.max()) in _YEARS)
     else:
         could_be_rows = expected.max() <= max(hints.most_rows, len(expected))
+        if could_be_rows and hints.has_row_names:
+            return True
     is_default = np.array_equal(found, afresh - 1)
     return bool(
         np.array_equal(found + 1, expected) and (is_default or (could_be_rows and not hints.has_own_labels))

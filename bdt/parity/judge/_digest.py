@@ -7,7 +7,7 @@ from math import log10
 import numpy as np
 import pandas as pd
 
-from bdt.parity.values import Array, Parts, Value, leaves
+from bdt.parity.values import Array, Parts, Value, leaves, unnamed
 
 # Two unrelated values that agree on this many digits' worth do so less than once in 300,000 tries.
 BEYOND_CHANCE = 5.5
@@ -43,6 +43,8 @@ def digest(value: Value) -> Digest:
     arrays = [part for _, part in leaves(value) if isinstance(part, Array)]
     sums = [_sum(array) for array in arrays[:_MOST_SUMS]]
     numbers = [total for total, array in zip(sums, arrays, strict=False) if not array.is_text]
+    if isinstance(value, Array) and value.values.ndim == 2 and not value.is_text:  # or some may be a table
+        sums = [_sum(unnamed(column)) for column in value.values.T[:_MOST_SUMS]] + sums
     if len(arrays) > 1:  # a table may be one matrix on the other side
         sums.append(sum(numbers))
     return Digest(sum(array.values.size for array in arrays), tuple(sums), bool(numbers))
@@ -62,7 +64,7 @@ def evidence(array: Array, digits: int) -> float:
 
 def _sum(array: Array) -> float:
     if array.is_text:
-        return float(sum(len(text) for text in array.values.flat if text))
+        return float(sum(map(len, filter(None, array.values.flat))))
     with np.errstate(over="ignore"):
         return float(np.abs(array.values[np.isfinite(array.values)]).sum())
 

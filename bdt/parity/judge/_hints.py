@@ -30,8 +30,14 @@ class Hints:
     def has_own_labels(self) -> bool:
         """Whether R's names were given, and so are no row numbers, whatever they look like."""
         return self.says(
-            r"\b(setNames|names|row\.?names|dimnames|t?apply\(.*split|tapply|table|xtabs|rowsum)\b"
+            r"\b(setNames|names|row\.?names|dimnames|split|tapply|table|xtabs|rowsum)\b|\d[`'\"] *="
         )
+
+    @property
+    def has_row_names(self) -> bool:
+        """Whether R's value takes its names from the rows of a table."""
+        per_row = r"predict|fitted|resid\w*|rstandard|rstudent|hatvalues|cooks\.distance|row(Means|Sums)|mahalanobis"
+        return self.says(rf"\b({per_row})\b") and not self.has_own_labels
 
     @property
     def has_tails(self) -> bool:

@@ -170,6 +170,14 @@ def _walk(
         found.uncompared.append(
             f"{path or 'The two'} have no part in common.".replace(f"{path} have", f"{path} has")
         )
+    elif (
+        theirs.fitted and ours.fitted and theirs.fitted.needs and ours.keys().isdisjoint(theirs.fitted.needs)
+    ):
+        lacked = f"{prefix}{theirs.fitted.needs[0]}"
+        if ours.fitted.source == "library":
+            found.lacking.append(f"Python's is another kind of fit, which has no {lacked!r}.")
+        elif ours.fitted.source == "array":
+            found.uncompared.append(f"Only R has {lacked!r}.")
     if ours.is_table and theirs.is_table and ours and theirs and height(ours) != height(theirs):
         found.lacking.append(
             f"{path and path + ': '}{counted(height(theirs), 'row')} in R, {height(ours):,} in Python."

@@ -88,6 +88,8 @@ def misses(ours: NDArray[Any], theirs: NDArray[Any], part: str, standard: Standa
     for rows in blocks:
         found, expected = ours[rows], theirs[rows]
         unequal = (found != expected) & ~(np.isnan(found) & np.isnan(expected))
+        if worst >= 0 and not unequal.any():
+            continue
         error = np.where(unequal, np.nan_to_num(np.abs(found - expected), nan=np.inf, posinf=np.inf), 0)
         # R's exact zero among numbers over 1 is no probability, so the port may have rounding there.
         is_difference = (

@@ -19,7 +19,7 @@ class Record:
     """A fitted object that was taken apart in the port's own process."""
 
     parts: Mapping[str, Any]
-    is_bdts: bool
+    source: str
 
 
 def as_value(result: Any, adapters: Adapters | None = None) -> Value:
@@ -28,10 +28,12 @@ def as_value(result: Any, adapters: Adapters | None = None) -> Value:
 
 def _adapted(adapters: Adapters, result: Any, convert: Callable[[Any], Value]) -> Value | None:
     if isinstance(result, Record):
-        return _record(result.parts, Fitted(is_complete=result.is_bdts), convert)
+        return _record(result.parts, Fitted(source=result.source), convert)
     # summary(aov) is a list of one table.
     table = result[0] if isinstance(result, list) and len(result) == 1 else result
     classes = result.r_class if isinstance(result, RList) else notes_on(table).get("class", ())
+    if isinstance(result, RList) and not classes and {"class", "posterior"} <= result.keys():
+        classes = ("prediction",)  # MASS gives it no class
     if adapter := next(filter(None, map(_r_fits.ADAPTERS.get, classes)), None):
         try:
             with np.errstate(all="ignore"):
@@ -40,8 +42,8 @@ def _adapted(adapters: Adapters, result: Any, convert: Callable[[Any], Value]) -
             return record
         except (KeyError, TypeError, ValueError, AttributeError, IndexError):  # it only borrows that class
             return None
-    if (parts := _python_fits.parts_of(result, adapters)) is not None:
-        return _record(parts, Fitted(is_complete=_python_fits.is_bdts(result)), convert)
+    if (found := _python_fits.parts_of(result, adapters)) is not None:
+        return _record(found[0], Fitted(source=found[1]), convert)
     return None
 
 

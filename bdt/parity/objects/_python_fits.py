@@ -8,19 +8,20 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping
 
 
-def parts_of(result: Any, extra: Mapping[Any, Callable[[Any], Any]]) -> dict[str, Any] | None:
-    """`extra` holds the user's own adapters, each under a class or a class's name."""
+def parts_of(result: Any, extra: Mapping[Any, Callable[[Any], Any]]) -> tuple[dict[str, Any], str] | None:
+    """With whose adapter gave them. `extra` holds the user's own, each under a class or a class's name."""
     for kind in type(result).__mro__:
-        adapter = extra.get(kind) or extra.get(kind.__name__)
-        adapter = adapter or ADAPTERS.get(f"{kind.__module__.partition('.')[0]}.{kind.__name__}")
+        package = kind.__module__.partition(".")[0]
+        own = extra.get(kind) or extra.get(kind.__name__)
+        adapter = own or ADAPTERS.get(f"{package}.{kind.__name__}")
         if adapter is not None:
-            parts = adapter(result)
-            return None if parts is None else {name: part for name, part in parts.items() if part is not None}
+            parts, source = adapter(result), "user" if own else "bdt" if package == "bdt" else "library"
+            return (
+                None
+                if parts is None
+                else ({name: part for name, part in parts.items() if part is not None}, source)
+            )
     return None
-
-
-def is_bdts(result: Any) -> bool:
-    return type(result).__module__.startswith("bdt.")
 
 
 def _bdt_fit(fit: Any) -> dict[str, Any]:

@@ -26,6 +26,10 @@ def _test_parts(array: Array) -> dict[str, Array]:
     }
 
 
+def _prediction_parts(array: Array) -> dict[str, Array]:
+    return {"class" if array.values.ndim == 1 else "posterior": array}
+
+
 def _linkage_parts(array: Array) -> dict[str, Array]:
     return {"height": unnamed(array.values[:, 2])} if array.values.shape[1:] == (4,) else {}
 
@@ -89,7 +93,7 @@ def _like(fit: dict[str, Any], values: Floats) -> pd.Series:
 
 def _lda(fit: dict[str, Any]) -> Adapted:
     means, axes = np.asarray(fit["means"]), np.asarray(fit["scaling"])
-    return fit | {"weights": (means[1:] - means[0]) @ axes @ axes.T}, Fitted()
+    return fit | {"weights": (means[1:] - means[0]) @ axes @ axes.T}, Fitted(needs=("scaling", "weights"))
 
 
 def _naive_bayes(fit: dict[str, Any]) -> Adapted:
@@ -97,7 +101,7 @@ def _naive_bayes(fit: dict[str, Any]) -> Adapted:
     if np.all(fit["isnumeric"]):
         tables = np.array([np.asarray(table) for table in fit["tables"].values()])
         parts |= {"means": tables[..., 0].T, "sds": tables[..., 1].T}
-    return parts | {"prior": counts / counts.sum()}, Fitted()
+    return parts | {"prior": counts / counts.sum()}, Fitted(needs=("sds", "tables"))
 
 
 def _as_it_is(fitted: Fitted) -> Callable[[dict[str, Any]], Adapted]:
@@ -123,6 +127,7 @@ ADAPTERS: dict[str, Callable[[Any], Adapted]] = {
     "hclust": _as_it_is(Fitted(_linkage_parts)),
     "kmeans": _kmeans,
     "lda": _lda,
-    "qda": _as_it_is(Fitted()),
+    "qda": _as_it_is(Fitted(needs=("ldet",))),
+    "prediction": _as_it_is(Fitted(_prediction_parts, needs=("posterior",))),
     "naiveBayes": _naive_bayes,
 }

@@ -24,8 +24,8 @@ def _revived(item: Any) -> Any:
     match item:
         case "opaque", kind:
             return Opaque(kind)
-        case "record", parts, is_bdts:
-            return Record({name: _revived(part) for name, part in parts}, is_bdts)
+        case "record", parts, source:
+            return Record({name: _revived(part) for name, part in parts}, source)
         case "mapping", parts:
             return {_key(name): _revived(part) for name, part in parts}
         case "range", *ends:

@@ -27,7 +27,7 @@ from bdt.parity.values._labels import label, spelt
 _MOST_DEPTH = 20
 _MOST_LISTS = 1_000_000
 _NOT_DATA = {"gg": "plot", "ggplot": "plot", "trellis": "plot", "gtable": "plot", "htmlwidget": "plot"}
-_NOT_DATA |= {"sessionInfo": "internal object", "family": "function"}
+_NOT_DATA |= {"sessionInfo": "internal object", "session_info": "internal object", "family": "function"}
 
 Adapter = Callable[[Any, Callable[[Any], Value]], Value | None]
 

@@ -84,7 +84,10 @@ class Fitted:
     # The parts that a bare number or array in Python stands for.
     parts_in: Callable[[Array], Mapping[str, Array]] | None = None
     tolerances: Mapping[str, Any] = field(default_factory=dict)  # absolute, for an iterative fit
-    is_complete: bool = False  # R must have every part, as it must of bdt's own results
+    # Python's must have one of these. Means and priors alone would not tell an lda from a qda.
+    needs: tuple[str, ...] = ()
+    # Of Python's parts: "bdt", whose every part R must have; "library"; "user"; or "array", for a bare one.
+    source: str = ""
 
 
 class Parts(dict[str, Any]):

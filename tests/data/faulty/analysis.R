@@ -55,12 +55,23 @@ random_shuffle <- sample(150)
 random_sample <- mvrnorm(10, c(0, 0), diag(2))
 colnames(random_sample) <- c("u", "v")
 random_mask <- sample(rep(c(TRUE, FALSE), 25))
+power_distances <- mahalanobis(x, colMeans(x), cov(x))
+power_variances <- apply(x, 2, sd)
+other_posterior <- predict(lda(x[two, ], droplevels(g[two])))$posterior[, 2]
+labels_species <- g
+labels_clusters <- cutree(hclust(dist(x)), 3)
+names_means <- colMeans(x)
+log_entropy <- -sum(fit$prior * log2(fit$prior))
+empty_notes <- c("late", "", "early")
+transposed_and_signs <- unname(prcomp(x)$rotation)
 
+unknown_mislabelled <- tapply(x[, 1], g, sd)
+unknown_tail <- c(0.25, 4e-123)
+unknown_seed <- rnorm(5)
 unknown_model <- predict(fit)$posterior
 unknown_loop <- lda(x[two, ], droplevels(g[two]), CV = TRUE)$posterior
 unknown_both <- predict(fit, prior = c(0.1, 0.1, 0.8))$posterior
 unknown_inverse <- ginv(diag(c(4e9, 2)))
-unknown_distances <- mahalanobis(x, colMeans(x), cov(x))
 unknown_accuracy <- 49 / 50
 unknown_errors <- sum(predict(fit)$class != g)
 unknown_classes <- predict(fit)$class

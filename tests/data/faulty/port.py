@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.cluster import hierarchy
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import scale
@@ -66,7 +67,18 @@ random_split = rng.choice(150, 75, replace=False)
 random_shuffle = rng.permutation(150) + 1
 random_sample = rng.multivariate_normal([0, 0], np.eye(2), 10)
 random_mask = rng.permutation([True, False] * 25)
+power_variances = x.var(axis=0, ddof=1)
+other_posterior = bdt.lda(x[two], g[two]).predict().posterior[:, 0]
+labels_species = pd.factorize(g)[0]
+labels_clusters = hierarchy.fcluster(hierarchy.linkage(x, "complete"), 3, "maxclust")
+names_means = frame.mean().set_axis(list("abcd"))
+log_entropy = stats.entropy(fit.prior)
+empty_notes = ["late", None, "early"]
+transposed_and_signs = signs_components.T
 
+unknown_mislabelled = frame.iloc[:, 0].groupby(g).std()[::-1].set_axis(np.unique(g))
+unknown_tail = [0.25, 1e-30]
+unknown_seed = bdt.RRandom(2).rnorm(5)
 unknown_model = bdt.qda(x, g).predict().posterior
 unknown_loop = np.vstack(
     [
@@ -76,7 +88,7 @@ unknown_loop = np.vstack(
 )
 unknown_both = by_scikit_learn()
 unknown_inverse = np.linalg.pinv(np.diag([4e9, 2]))
-unknown_distances = np.sqrt(np.einsum("ij,jk,ik->i", x - x.mean(0), np.linalg.inv(covariance), x - x.mean(0)))
+power_distances = np.sqrt(np.einsum("ij,jk,ik->i", x - x.mean(0), np.linalg.inv(covariance), x - x.mean(0)))
 unknown_accuracy = 48 / 50
 unknown_errors = 4
 unknown_classes = fit.predict().labels[[*range(1, 150), 0]]

@@ -146,7 +146,7 @@ def _main(folder: str) -> None:
             "Python": sys.version.split()[0],
             **{k: v for k, v in versions.items() if isinstance(v, str)},
         },
-        "libraries": libraries,
+        "libraries": [*libraries, sys.prefix, sys.base_prefix],
         "modules": list(files.values()),
     }
     with open(os.path.join(folder, "index.json"), "w", encoding="utf-8") as file:

@@ -21,7 +21,7 @@ _PLOTTERS = ("matplotlib", "seaborn", "plotly", "plotnine", "altair")
 
 
 class Porter:
-    """`adapt` gives a fitted object's parts, or None. Something lazy is computed only if it `is_wanted`."""
+    """`adapt` gives a fitted object's parts and their source, or None. Something lazy is computed only if it `is_wanted`."""
 
     def __init__(self, adapt: Callable[[Any], Any], is_wanted: bool) -> None:
         self._adapt, self._is_wanted = adapt, is_wanted
@@ -50,7 +50,7 @@ class Porter:
             [kind.__module__.partition(".")[0] for kind in type(value).__mro__],
         )
         if parts is not None:
-            return "record", [[name, self(part)] for name, part in parts.items()], packages[0] == "bdt"
+            return "record", [[name, self(part)] for name, part in parts[0].items()], parts[1]
         for package in packages:
             found = getattr(self, "_from_" + package, lambda value: NotImplemented)(value)
             if found is not NotImplemented:

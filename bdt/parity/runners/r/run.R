@@ -129,8 +129,11 @@ finish <- function(...) {
     versions = c(list(R = format(getRversion())), sapply(loaded, function(name) {
       unname(getNamespaceVersion(name))
     }, simplify = FALSE)),
-    # The packages that renv links in lie elsewhere than its library.
-    libraries = as.list(c(R.home(), .libPaths(), tempdir(), normalizePath(find.package(loaded, quiet = TRUE))))
+    # R's own files may lie beside its home, and the packages that renv links in lie outside its library.
+    libraries = as.list(c(
+      R.home(), sub("/lib(64)?/R$", "", R.home()), .libPaths(), tempdir(),
+      normalizePath(find.package(loaded, quiet = TRUE))
+    ))
   )
   writeLines(as_json(index), file.path(FOLDER, "index.json"), useBytes = TRUE)
 }
