@@ -31,7 +31,7 @@ def test_the_examples(page, run):
         else:
             outcome = run(*arguments)
             assert (program, outcome.err + outcome.out) == ("bdt", shown)
-            assert outcome.status == int(arguments[0] == "compare" and " line " in shown)
+            assert outcome.status == int(arguments[0] == "compare" and "differ" in shown.partition("\n")[0])
 
 
 @pytest.mark.parametrize("documented", [bdt.RRandom, bdt.GaussianRule])

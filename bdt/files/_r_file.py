@@ -54,7 +54,8 @@ def read_r_file(path: Path) -> tuple[Any, bool]:
     content = _unpacked(path)
     if content.startswith(_WORKSPACE_MARKS):
         variables = _variables(content, path)
-        _check_size(sum(expanded_bytes(node) for node in variables.values()), path)
+        sizes = (expanded_bytes(node) for node in variables.values())
+        _check_size(sum(size for size in sizes if size <= MOST_UNPACKED_BYTES), path)
         return {name: _variable(node, name) for name, node in variables.items()}, True
     return unserialize(content, path), False
 

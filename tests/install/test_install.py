@@ -47,7 +47,8 @@ def test_all_five_commands_run(sources, source, tmp_path):
         "reproduce": "checks agree",
         "analyze iris.csv --class Species": "147 of 150",
         "predict bdt-analysis/model.json iris.csv": "posterior_setosa",
-        "compare examples/lab.R examples/lab.py": "17 of 17 variables agree",
+        "compare examples/lab.R examples/lab.py": "all 18 of R's results: 18 agree",
+        "compare examples/notebook/sepals.Rmd examples/notebook/sepals.ipynb --strict": "8 agree",
     }.items():
         assert expected in call(programs / "bdt", *arguments.split(), cwd=tmp_path)
 

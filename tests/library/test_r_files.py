@@ -1,6 +1,7 @@
 """Files that R 4.5.3 saved, by `tests/data/from-r/make.R`."""
 
 import gzip
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -102,3 +103,34 @@ def test_damage_gives_our_error_or_a_model(tmp_path_factory, place, byte, is_cut
         assert not is_cut
     except bdt.BdtError as error:
         assert "fit.rds" in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize("form", ["bzip2", "xz", "zstd", "ascii", "hex", "native"])
+def test_every_form_that_r_writes_is_read(form):
+    values = bdt.read_r(FOLDER / f"small-{form}.rds")
+    assert {name: each.tolist() for name, each in values.items()} == {
+        "k": [3.25],
+        "bytes": [0, 255],
+        "text": ["a b"],
+    }
+
+
+def test_an_ascii_file_that_is_cut_anywhere_is_refused(tmp_path):
+    whole = (FOLDER / "small-ascii.rds").read_bytes()
+    for length in range(len(whole)):
+        (path := tmp_path / "cut.rds").write_bytes(whole[:length])
+        with pytest.raises(bdt.BdtError):
+            bdt.read_r(path)
+
+
+def test_one_variable_that_cannot_be_read_leaves_the_rest():
+    values = bdt.read_r(FOLDER / "awkward.RData")
+    assert (values["k"][0], values["v1500"][0], len(values["fit"]["coefficients"])) == (3.25, 1500, 2)
+    assert values["long"].kind == "value of more than 500 MB"
+
+
+def test_reading_leaves_the_warning_filters_alone(monkeypatch):
+    """Whatever swaps them for a while can leave another thread's in their place."""
+    bdt.read_r(FOLDER / "values.RData")
+    monkeypatch.setattr(warnings, "catch_warnings", lambda *arguments, **options: 1 / 0)
+    assert bdt.read_r(FOLDER / "small-xz.rds")["k"] == 3.25

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from bdt.parity.audit._findings import Audit, Finding, Fix, Verdict
 from bdt.parity.causes.edits import Change, Source, Suspect, before_and_after, hunches, suspects
+from bdt.parity.judge import Cause
 from bdt.parity.runners import Port, Result, Step
 
 _MOST_UNTRIED = 3
@@ -22,7 +23,11 @@ class Detective:
         """`audit` tells what agrees by now. Nothing behind that is to blame."""
         if (partner := self.partner_of(finding.result)) is None:
             return []
-        settled = {each.result for each in audit.where(Verdict.AGREES)}
+        settled = {
+            each.result
+            for each in audit.findings
+            if each.verdict is Verdict.AGREES or each.causes == [Cause.OFF_BY_ONE]
+        }
         steps = [step for each in finding.result.lineage(settled) for step in each.steps]
         drew = any(step.drew for step in steps)
         # A fit that agrees still tells what kind of model a number comes from.

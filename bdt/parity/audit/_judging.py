@@ -215,10 +215,13 @@ def _check_the_key(
 def _trace_differences(findings: Mapping[Result, Finding]) -> None:
     """Set the first differences apart. What lies behind a value that agrees cannot be the cause."""
     # Positions that are one less pick the same rows, so they lead nothing astray.
-    settled = {result for result, each in findings.items() if each.is_settled or each.causes == [Cause.OFF_BY_ONE]}
+    settled = {
+        result for result, each in findings.items() if each.is_settled or each.causes == [Cause.OFF_BY_ONE]
+    }
     differing = {
         result: finding for result, finding in findings.items() if finding.verdict is Verdict.DIFFERS
     }
+    sure = {result for result, each in differing.items() if each.pair and each.pair.is_sure}
     behind = {result: set(result.lineage(settled)) - {result} for result in differing}
     for result, finding in differing.items():
         earlier = sorted(behind[result], key=lambda each: each.order)
@@ -226,6 +229,6 @@ def _trace_differences(findings: Mapping[Result, Finding]) -> None:
         finding.follows = [
             each.name
             for each in earlier
-            if each in differing and (each.order < result.order or result not in behind[each])
+            if each in sure and (each.order < result.order or result not in behind[each])
         ]
         finding.unchecked = [each.name for each in earlier if each in findings and each not in differing]

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from bdt.parity.judge._hints import Hints
+from bdt.parity.judge._hints import Hints, name_p_values
 from bdt.parity.values import Array, Kind, as_term, cells, intervals_respelt, label, respelt, spelt
 
 _YEARS = range(1800, 2201)
@@ -127,7 +127,11 @@ def _with_r_labels(ours: Array, theirs: Array) -> Array:
 def _aligned_names(
     ours: pd.Index | None, theirs: pd.Index | None, array: Array, hints: Hints
 ) -> tuple[pd.Index | None, pd.Index | None]:
-    if ours is None or theirs is None or _are_row_numbers(ours, theirs, array, hints):
+    if ours is None or theirs is None:
+        # One side's word that a value is a p-value holds for both.
+        names = theirs if ours is None else ours
+        return (names, names) if names is not None and name_p_values(names).any() else (None, None)
+    if _are_row_numbers(ours, theirs, array, hints):
         return None, None
     if ours is theirs or ours.equals(theirs):
         return theirs, theirs

@@ -4,6 +4,18 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+_P_VALUE = re.compile(r"(?i)(.*[._ ])?(p|p[._ -]?val(ue)?s?|prob\w*|pr\(.*|p>.*|p[._ ]?adj\w*)")
+_MOST_STATISTICS = 1_000  # more names than this are those of rows
+
+
+def name_p_values(names: Collection[object]) -> NDArray[np.bool_]:
+    if len(names) > _MOST_STATISTICS:
+        return np.zeros(len(names), bool)
+    return np.array([_P_VALUE.fullmatch(str(each)) is not None for each in names], dtype=bool)
+
 
 @dataclass(frozen=True)
 class Hints:

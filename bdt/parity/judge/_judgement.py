@@ -1,6 +1,5 @@
 """Judge a user's pair of values, part by part."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from bdt._errors import counted, listed
 from bdt.parity.judge._agreement import part_outcome
 from bdt.parity.judge._alignment import aligned
-from bdt.parity.judge._hints import Hints
+from bdt.parity.judge._hints import Hints, name_p_values
 from bdt.parity.judge._outcome import Comparison, combined
 from bdt.parity.judge._standard import Misses, Standard, rounding_in
 from bdt.parity.judge._tables import (
@@ -23,9 +22,6 @@ from bdt.parity.judge._tables import (
     with_r_columns,
 )
 from bdt.parity.values import NULL, Array, Kind, Opaque, Parts, Value, respelt, spelt
-
-_P_VALUE = re.compile(r"(?i)(.*[._ ])?(p|p[._ -]?val(ue)?s?|prob\w*|pr\(.*|p>.*|p[._ ]?adj\w*)")
-_MOST_LABELS = 1_000
 
 
 @dataclass(frozen=True)
@@ -220,9 +216,9 @@ def _standard(path: str, theirs: Array, rule: Rule, hints: Hints) -> Standard:
     if theirs.kind in (Kind.TIMES, Kind.INSTANTS):
         return Standard(None, tolerance=rule.tolerance * 1e6)
     name, names = path.rpartition("$")[2], theirs.names[-1]
-    unsigned: Any = (hints.has_tails and theirs.values.ndim == 1) or _P_VALUE.fullmatch(name) is not None
-    if not unsigned and names is not None and len(names) <= _MOST_LABELS:
-        unsigned = np.array([_P_VALUE.fullmatch(each) is not None for each in spelt(names)], dtype=bool)
+    unsigned: Any = (hints.has_tails and theirs.values.ndim == 1) or name_p_values([name]).any()
+    if not unsigned and names is not None:
+        unsigned = name_p_values(names)
     return Standard(
         rule.digits,
         signed=(name,) if hints.has_eigenvalues or name == "sdev" else (),

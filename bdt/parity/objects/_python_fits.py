@@ -30,6 +30,17 @@ def _bdt_fit(fit: Any) -> dict[str, Any]:
     return parts_as_in_r(fit)
 
 
+def _bdt_estimator(model: Any) -> dict[str, Any] | None:
+    if not hasattr(model, "fit_"):
+        return None
+    parts = _bdt_fit(model.fit_)
+    if "tables" in parts:  # the estimator has the columns' names, and its fit has not
+        tables = list(parts["tables"].values())
+        names = getattr(model, "feature_names_in_", None)
+        parts["tables"] = tables if names is None else dict(zip(names, tables))
+    return parts
+
+
 def _attributes(**names: str) -> Callable[[Any], dict[str, Any]]:
     """Each of R's parts, with points for underscores, is one attribute."""
     return lambda result: {
@@ -129,7 +140,7 @@ _SAME_STATISTIC += " Shapiro Ttest_ind Ttest_rel Ttest_1samp Ansari"
 # By the package and the name of a class, or of any class that it inherits from.
 ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     "bdt.Fit": _bdt_fit,
-    "bdt._Discriminant": lambda model: _bdt_fit(model.fit_) if hasattr(model, "fit_") else None,
+    "bdt._Discriminant": _bdt_estimator,
     "bdt.Prediction": lambda result: {
         "class": result.labels,
         "posterior": result.posterior,

@@ -42,3 +42,16 @@ d$g <- factor(d$g, c("c", "a", "b"))
 save(d, numbers, whole, flags, words, grade, grid, counts, nested, day, spelt, file = "values.RData")
 saveRDS(d, "frame.rds", compress = "xz")
 saveRDS(1:2e9, "a-long-sequence.rds")
+
+k <- 3.25
+fit <- glm(x > 3 ~ y, binomial, d)
+plot <- ggplot2::ggplot(d, ggplot2::aes(x, y))
+bytes <- as.raw(c(0, 255))
+long <- 1:1e9
+list2env(setNames(as.list(1:1500), paste0("v", 1:1500)), globalenv())
+save(list = c("k", "fit", "plot", "bytes", "long", paste0("v", 1:1500)), file = "awkward.RData", compress = "xz")
+small <- list(k = k, bytes = bytes, text = "a b")
+for (form in c("bzip2", "xz", "zstd")) saveRDS(small, paste0("small-", form, ".rds"), compress = form)
+saveRDS(small, "small-ascii.rds", ascii = TRUE, compress = FALSE)
+saveRDS(small, "small-hex.rds", ascii = NA, compress = FALSE)
+writeBin(serialize(small, NULL, xdr = FALSE), "small-native.rds")

@@ -110,3 +110,32 @@ def test_digits_are_counted_and_checked():
 def test_a_difference_with_no_cause_says_what_it_is(ours, theirs, detail):
     outcome = parity.compare(ours, theirs)
     assert (outcome.passed, outcome.cause, detail in outcome.detail) == (False, None, True)
+
+
+@given(generators, st.integers(2, 400))
+def test_a_small_entry_is_forgiven_rounding_and_no_more(rng, count):
+    theirs = np.append([-1e5, 1e-3], rng.normal(size=count - 2))
+    noise = np.finfo(float).eps * 1e5 * rng.normal(size=count)
+    assert parity.compare(theirs + noise, theirs)
+    assert not parity.compare(theirs * np.where(theirs == 1e-3, 1.01, 1), theirs)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("caf\udce9", "café"), (10**400, np.inf), ("\ud800", "a")])
+def test_what_no_double_or_text_can_hold_differs(ours, theirs):
+    assert parity.compare(pd.Series([ours], [ours], object), [theirs]).differing == 1
+
+
+def test_a_structure_that_contains_itself_is_not_compared():
+    (ours := {"k": 1}).update(a=ours, b=ours)
+    assert "contains itself" in parity.compare(ours, {"k": 1, "a": [1], "b": [1]}).detail
+
+
+def test_a_root_is_not_read_as_a_larger_fraction():
+    theirs = np.linspace(0.1, 9, 50)
+    assert "the root of 5,822/5,821" in parity.compare(theirs * np.sqrt(5822 / 5821), theirs).detail
+
+
+def test_an_adapter_opens_a_users_class():
+    adapters = {complex: lambda value: {"modulus": abs(value)}}
+    assert parity.compare(3 + 4j, {"modulus": 5, "argument": 0.9}, adapters=adapters)
+    assert not parity.compare(3 + 5j, {"modulus": 5, "argument": 0.9}, adapters=adapters)

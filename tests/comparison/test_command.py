@@ -13,11 +13,7 @@ from tests.helpers import DATA, ROOT, page_text
 
 WORKSPACE = DATA / "from-r" / "values.RData"
 CAUSES = {"one": "off by one", "random": "random stream", "unknown": None}
-
-
-@pytest.fixture(autouse=True)
-def _no_r(monkeypatch):
-    monkeypatch.setenv("R_HOME", "nowhere")
+CAUSES |= {"other": "other class", "log": "log base", "empty": "empty text"}
 
 
 @pytest.fixture
@@ -36,7 +32,7 @@ def results():
 @pytest.mark.parametrize("name", ["lab", "tutorial", "simulation"])
 def test_the_examples_agree(run, name):
     assert run("compare", *(ROOT / "examples" / f"{name}.{suffix}" for suffix in ("R", "py"))).status == 0
-    assert [each["passed"] for each in results()["variables"]] == [True] * max(4, len(results()["variables"]))
+    assert [each["passed"] for each in results()["variables"]] == [True] * max(3, len(results()["variables"]))
 
 
 def test_every_faulty_port_gets_its_own_cause(run):
@@ -47,7 +43,8 @@ def test_every_faulty_port_gets_its_own_cause(run):
     variables = results()["variables"]
     expected = {each["name"]: CAUSES.get(kind := each["name"].partition("_")[0], kind) for each in variables}
     assert {each["name"]: each["cause"] for each in variables if each["passed"] is False} == expected
-    assert (len(expected), set(expected.values())) == (56, {None, *parity.Cause})
+    assert (len(expected), set(expected.values())) == (67, {None, *parity.Cause})
+    assert [each["name"] for each in variables if each["also"]] == ["transposed_and_signs"]
     assert [each["line"] for each in variables] == sorted(each["line"] for each in variables)
 
 
@@ -57,7 +54,10 @@ def test_the_evidence(compare):
         "len\ngrid = lambda: 1\nextra = 1"
     )
     outcome = compare(port, "--junit", "ci/junit.xml")
-    assert (outcome.status, outcome.out.splitlines()[0]) == (1, "1 of 3 variables agree to 8 digits or more.")
+    assert (outcome.status, outcome.out.splitlines()[0]) == (
+        1,
+        "Compared 2 of R's 11 results: 1 agrees to 8 digits or more, and 1 differs.",
+    )
     assert {each["name"]: each["passed"] for each in results()["variables"]} == {
         "numbers": True,
         "words": False,
@@ -69,7 +69,7 @@ def test_the_evidence(compare):
         2,
     )
     suite = ElementTree.parse("ci/junit.xml").find("testsuite")
-    assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["3", "1", "1"]
+    assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["11", "1", "9"]
     assert "<script>" in suite.find("testcase/failure").get("message")
     assert "<script>" in page_text("bdt-comparison/report.html")
     assert "<script>" not in Path("bdt-comparison/report.html").read_text(encoding="utf-8")

@@ -1,0 +1,89 @@
+"""Edits that are tried on a copy, and the table that they come from."""
+
+import subprocess
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
+from bdt.parity.causes.edits import Source, edited, suspects
+from tests import known
+from tests.helpers import ROOT
+
+SCRIPT = ROOT / "examples" / "repair" / "analysis.R"
+DATA = "import bdt\nimport numpy\nfrom scipy.stats import ttest_ind as t\nw = bdt.iris()['Petal.Width'].to_numpy()\na, b = w[:50], w[100:]\n"
+
+
+def test_each_known_difference_differs_until_its_edit(tmp_path):
+    assert known.SCRIPT.read_text("utf-8") == known.script(), "Run `make known`."
+    edits = known.edits_that_work(tmp_path)
+    assert [each.case for name, each in known.CASES.items() if name not in edits] == []
+    assert known.PAGE.read_text("utf-8") == known.page(edits), "Run `make known`."
+    assert len(edits) > 120
+
+
+def test_the_patch_keeps_the_layout_and_brings_agreement(compare):
+    port = (
+        DATA
+        + "p = t(\n    a,  # setosa\n    b,\n).pvalue\nspread = numpy.std( a )  # é\neffect = (b.mean() - a.mean()) / spread"
+    )
+    Path("port.py").write_bytes(content := port.replace("\n", "\r\n").encode())
+    outcome = compare(SCRIPT, "port.py", "--repair")
+    assert (outcome.status, Path("port.py").read_bytes(), outcome.results["repair"]["runs"]) == (
+        1,
+        content,
+        1,
+    )
+    assert [
+        "ddof=1" in (outcome.variables[name]["fix"] or "") for name in ("a", "p", "spread", "effect")
+    ] == [False, False, True, True]
+    subprocess.run(["patch", "port.py", "bdt-comparison/repair.patch"], check=True, capture_output=True)
+    expected = port.replace("    b,\n", "    b, equal_var=False,\n").replace("( a )", "( a, ddof=1 )")
+    assert Path("port.py").read_bytes() == expected.replace("\n", "\r\n").encode()
+    assert compare(SCRIPT, "port.py", "--strict").status == 0
+
+
+def test_two_faults_in_one_value_are_found_by_cell(compare):
+    cells = [DATA, "def test(x, y):\n    return t(x, y, alternative='less')", "p = test(a, b).pvalue"]
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, cells))), "port.ipynb")
+    (edit,) = compare(SCRIPT, "port.ipynb", "--repair").results["repair"]["edits"]
+    assert (edit["place"], edit["after"]) == ("cell 2 line 2", "t(x, y, equal_var=False)")
+    assert not Path("bdt-comparison/repair.patch").exists()
+
+
+def test_an_edit_that_breaks_what_agreed_is_not_kept(compare):
+    port = "s = numpy.std(a)\nspread = s\neffect = (b.mean() - a.mean()) / s * 0.98**0.5\nopen('out.log', 'w').write(str(s))"
+    Path("port.py").write_text(DATA + port)
+    outcome = compare(SCRIPT, "port.py", "--repair")
+    assert (outcome.variables["spread"]["fix"], outcome.results["repair"]["runs"]) == (None, 1)
+    assert Path("out.log").read_text().startswith("0.10432")  # and not the edited port's 0.10539
+
+
+def test_an_edit_that_does_not_help_is_not_kept(compare):
+    Path("port.py").write_text(DATA + "spread = numpy.std(b)")
+    assert compare(SCRIPT, "port.py").variables["spread"]["untried"][0]["after"] == "numpy.std(b, ddof=1)"
+    outcome = compare(SCRIPT, "port.py", "--repair")
+    assert (outcome.results["repair"]["edits"], "No known edit" in outcome.out) == ([], True)
+
+
+def suggested(code, **options):
+    source = Source([code])
+    found = suspects(
+        source, [(0, line) for line in range(1, 9)], [("t.test", options), ("mean", options)], False
+    )
+    return [edited(source, each.changes)[0] for each in found if not each.known.is_about_gaps]
+
+
+def test_an_edit_follows_rs_own_arguments():
+    start = "import scipy.stats as s\n"
+    assert suggested(start + "s.ttest_ind(a, b)", var="TRUE") == []
+    assert suggested(start + "s.ttest_ind(a, b, equal_var=False)", var="TRUE") == [
+        start + "s.ttest_ind(a, b)"
+    ]
+
+
+def test_an_import_takes_no_name_that_the_port_uses():
+    (code,) = suggested('"""Text."""\nimport numpy\nstats = 2 * numpy.mean(x + 1)', trim="0.1")
+    assert (
+        code == '"""Text."""\nimport numpy\nimport scipy.stats\nstats = 2 * scipy.stats.trim_mean(x + 1, 0.1)'
+    )

@@ -1,0 +1,42 @@
+# right.py ports each of these rightly, and wrong.py ports most of them wrongly.
+ids <- data.frame(id = c(123456789012, 123456789013), x = c(0.5, 1.5))
+long_ids <- bit64::as.integer64(c("9007199254740993", NA))
+years <- c(`2019` = 1.5, `2020` = 2.5)
+many_names <- setNames(1:1500 / 7, 5001:6500)
+two_levels <- c(a.x = 1.5, a.y = 2.5)
+codes <- c("001", "002")
+lopsided <- c(-250000, 3e-4)
+with_a_p <- c(t = -20.5, p = 1e-30)
+durations <- data.frame(x = c(0.5, 1.5), t = as.difftime(1:2, units = "days"))
+strange <- data.frame(x = c(0.5, 1.5), f = I(list(sum, mean)))
+in_new_york <- as.POSIXct("2024-07-01 10:00", tz = "America/New_York")
+clock <- strptime("2024-07-01 10:00:30", "%F %T", tz = "UTC")
+bytes <- charToRaw("bdt")
+answers <- haven::labelled(c(1, 2, 1), c(yes = 1, no = 2))
+cube <- table(mtcars$am, mtcars$vs, mtcars$gear > 3)
+total <- 0
+for (i in 1:10) total <- total + iris[i, 1]
+j <- 1
+while (j <= 3) j <- j + 1
+started <- Sys.time()
+means <- aggregate(Sepal.Length ~ Species, iris, mean)
+by_two <- aggregate(Sepal.Length ~ Species + wide, transform(iris, wide = Sepal.Width > 3), mean)
+counts <- table(cut(iris$Sepal.Length, c(4, 5, 6, 8)))
+ages <- cut(c(18, 45, 70), c(18, 40, 65, 90), include.lowest = TRUE)
+terms <- coef(lm(Sepal.Length ~ Petal.Width + factor(Species), iris))
+centres <- colMeans(scale(iris[, 1:4]))
+tiny_mean <- mean(c(1e-20, 3e-20))
+nothing <- which(iris$Sepal.Length > 10)
+kept_rows <- fitted(lm(Sepal.Length ~ Petal.Width, iris[101:150, ]))
+
+two <- droplevels(iris[51:150, ])
+test <- t.test(Sepal.Length ~ Species, two)
+linear <- lm(Sepal.Length ~ Petal.Width + Species, iris)
+sums <- anova(lm(Sepal.Length ~ Species + Petal.Width, iris))
+logistic <- glm(Species ~ Sepal.Length + Sepal.Width, binomial, two)
+errors <- summary(logistic)$coefficients[, 2]
+slopes <- glm(Species ~ Sepal.Length + Sepal.Width, binomial, two)
+components <- prcomp(iris[, 1:4])
+tree <- hclust(dist(USArrests[1:8, ]))
+discriminant <- MASS::lda(two[1:4], two$Species, method = "mle")
+bayes <- e1071::naiveBayes(two[1:4], two$Species)
