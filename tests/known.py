@@ -66,8 +66,9 @@ _INTRODUCTION = """# Known differences
 R's functions and their Python counterparts often differ in a default. These are the {count} differences that
 [`bdt compare --repair`](repair.md) knows, between R and numpy, pandas, scipy, statsmodels and scikit-learn.
 
-Each has an example that is checked against real R: the two sides differ, and agree after the edit. An edit also follows
-the arguments of R's own call. If a script says `var.equal = TRUE`, for example, the port's t test is left as it is.
+Each has an example that is checked against real R: the two sides differ, and agree after the edit.
+An edit also follows the arguments of R's own call. If a script says `var.equal = TRUE`, for example, the
+port's t test is left as it is.
 This page is made from the table in `bdt/parity/causes/known`.
 """
 

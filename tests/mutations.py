@@ -150,12 +150,41 @@ MISTAKES = [
     ("ldahist's breaks unshifted", "plots/_scores.py", "start = -h / 1000", "start = 0"),
     ("scale() over n", "formula/_bases.py", "max(len(present) - 1, 1)", "len(present)"),
     ("poly() not normalised", "formula/_bases.py", "current / np.sqrt(norms[k + 2])", "current"),
+    ("a gap equals any number", "parity/judge/_standard.py", "np.isnan(found) & np", "np.isnan(found) | np"),
+    ("counts held to 8 digits", "parity/judge/_standard.py", " | (is_count & (error >= 0.5))", ""),
+    ("small entries forgiven", "parity/judge/_standard.py", "share * beside", "beside"),
+    ("levels not compared", "parity/judge/_agreement.py", "if ours.levels != theirs.levels:", "if False:"),
+    ("001 taken for 1", "parity/judge/_arrays.py", "if text in (*_TRUTH, ", "if text in (text, *_TRUTH, "),
+    ("long identifiers as doubles", "parity/judge/_arrays.py", "Kind.DIGITS and ours.is_whole", "None"),
+    (
+        "--strict lets the unpaired pass",
+        "parity/audit/_findings.py",
+        "strict and not self.is_settled",
+        "False",
+    ),
+    (
+        "a pair by hand may go uncompared",
+        "parity/audit/_findings.py",
+        "self.pair.found is Found.BY_HAND",
+        "False",
+    ),
+    (
+        "days taken for seconds",
+        "parity/values/_cells.py",
+        'np.timedelta64(1, "s"), Kind',
+        'np.timedelta64(1, "D"), Kind',
+    ),
 ]
 
 
-def first_failure(tree):
-    """Stored cases first, since they catch most mistakes in a second or two."""
-    places = ["tests/parity/test_stored.py", "tests/parity/test_without_r.py", "tests/library"]
+# Stored cases first, since they catch most mistakes in a second or two.
+OF_THE_NUMBERS = ["tests/parity/test_stored.py", "tests/parity/test_without_r.py", "tests/library"]
+OF_THE_COMPARISON = [
+    f"tests/comparison/test_{name}.py" for name in ("values", "verdicts", "projects", "repair")
+]
+
+
+def first_failure(tree, places):
     command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", *places]
     result = subprocess.run(command, cwd=tree, capture_output=True, text=True)
     if result.returncode not in (0, 1):
@@ -167,7 +196,7 @@ def main():
     survivors = 0
     with TemporaryDirectory() as folder:
         tree = shutil.copytree(ROOT, Path(folder, "tree"), ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        if failure := first_failure(tree):
+        if failure := first_failure(tree, OF_THE_NUMBERS + OF_THE_COMPARISON):
             sys.exit(f"{failure} fails with no mistake planted.")
         for name, file, right, wrong in MISTAKES:
             path = tree / "bdt" / file
@@ -175,7 +204,7 @@ def main():
             if source.count(right) != 1:
                 sys.exit(f"{name}: {right!r} must stand exactly once in {file}.")
             path.write_text(source.replace(right, wrong), encoding="utf-8")
-            failure = first_failure(tree)
+            failure = first_failure(tree, OF_THE_COMPARISON if file.startswith("parity/") else OF_THE_NUMBERS)
             path.write_text(source, encoding="utf-8")
             survivors += failure is None
             print(f"{name}: {failure or 'SURVIVED'}", flush=True)

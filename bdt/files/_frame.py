@@ -39,9 +39,9 @@ def read_frame(path: Path, wanted: list[str]) -> pd.DataFrame:
 
 def _typed(cells: Cells, style: NumberStyle) -> Any:
     # Most cells are plain decimals, which need no closer look.
-    if style.mark == "." and _all(cells[:_CELLS_TO_TRY], r"-?(0|[1-9]\d*)\.\d+(e[-+]?\d+)?"):
-        if (numbers := _cast(cells, pa.float64())) is not None:
-            return numbers.to_numpy()
+    are_decimals = style.mark == "." and _all(cells[:_CELLS_TO_TRY], r"-?(0|[1-9]\d*)\.\d+(e[-+]?\d+)?")
+    if are_decimals and (numbers := _cast(cells, pa.float64())) is not None:
+        return numbers.to_numpy()
     if pc.any(is_gap := pc.is_in(cells, _GAPS)).as_py():
         cells = pc.if_else(is_gap, None, cells)
     first = cells.drop_null()[:_CELLS_TO_TRY]

@@ -136,7 +136,7 @@ def _variable(node: Node, name: str) -> Any:
 
 
 def unreadable(error: BdtError | None) -> ROpaque:
-    """What stands for one variable that cannot be read, so that the others can. With no error, it is too large."""
+    """What stands for a variable that cannot be read. With no error, it is too large."""
     too_large = f"value of more than {MOST_UNPACKED_BYTES // 10**6} MB"
     return ROpaque(
         too_large if error is None or " MB" in str(error) else "kind of R object that cannot be read", None

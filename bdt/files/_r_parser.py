@@ -16,6 +16,8 @@ _Parser = Any if TYPE_CHECKING else object
 
 _HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
 _BASE_NAMESPACE, _UNBOUND = 250, 252
+_BYTE_CODE, _SHARED_CELL, _SHARED_CELL_AGAIN = 21, 244, 243
+_CELLS, _CELLS_WITH_ATTRIBUTES = (2, 6), (239, 240)
 _NAMED_ENVIRONMENTS = (247, 248)  # one that a refhook named, and a package's
 
 
@@ -42,10 +44,9 @@ class _Complete(_Parser):  # type: ignore[misc, valid-type]
         number, self._unread = self._unread, None
         return self._next_int() if number is None else number
 
-    def parse_R_object(self, references: Any = None, repeats: Any = None, info_int: int | None = None) -> Any:
+    def parse_R_object(self, references: Any = None, repeats: Any = None, info_int: Any = None) -> Any:
+        """`info_int` is for the inside of byte code, which is passed over."""
         references = [] if references is None else references
-        if info_int is not None:  # inside byte code
-            return super().parse_R_object(references, repeats, info_int)
         flags = self.parse_int()
         kind = flags & 255
 
@@ -65,6 +66,10 @@ class _Complete(_Parser):  # type: ignore[misc, valid-type]
             node = _node(RObjectType.RAW, self._raw(self.parse_int()))
         elif kind == RObjectType.STR.value:
             node = _node(RObjectType.STR, [self._char() for _ in range(self.parse_int())])
+        elif kind == _BYTE_CODE:
+            self.parse_int()
+            self._pass_byte_code(following)
+            node = _node(RObjectType.BCODE)
         elif kind == RObjectType.WEAKREF.value:
             references.append(node := _node(RObjectType.WEAKREF))
         else:
@@ -85,6 +90,24 @@ class _Complete(_Parser):  # type: ignore[misc, valid-type]
         for cell, rest in zip(cells, [*cells[1:], following()], strict=True):
             cell.value = (cell.value, rest)
         return cells[0]
+
+    def _pass_byte_code(self, following: Callable[[], Any]) -> None:
+        """Its instructions and constants mean nothing here, but later references count their symbols."""
+        following()
+        pending = self.parse_int()
+        while pending:
+            kind, pending = self.parse_int(), pending - 1
+            if kind == _SHARED_CELL:
+                _, kind = self.parse_int(), self.parse_int()
+            if kind == _BYTE_CODE:
+                self._pass_byte_code(following)
+            elif kind == _SHARED_CELL_AGAIN:
+                self.parse_int()
+            else:
+                following()
+                if kind in _CELLS_WITH_ATTRIBUTES:
+                    following()
+                pending += 2 * (kind in _CELLS + _CELLS_WITH_ATTRIBUTES)  # its head and its tail
 
     def _char(self) -> str | None:
         is_latin_1, length = self.parse_int() >> 12 & 4, self.parse_int()

@@ -62,6 +62,7 @@ def test_the_evidence(compare):
         "numbers": True,
         "words": False,
         "grid": None,
+        "nested": None,
     }
     assert (results()["format"], results()["only_in_python"], len(results()["inputs"])) == (
         "bdt-comparison",

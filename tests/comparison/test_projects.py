@@ -50,7 +50,7 @@ def test_magics_do_no_harm(compare):
         for name, each in outcome.variables.items()
     }
     assert places == {"whole": (True, 2, 4), "day": (True, 6, 3)}
-    assert (sorted(os.listdir()), "'!touch', '%cd', '%%bash'" in outcome.out) == (
+    assert (sorted(path.name for path in Path().iterdir()), "'!touch', '%cd', '%%bash'" in outcome.out) == (
         ["bdt-comparison", "port.ipynb"],
         True,
     )
@@ -78,7 +78,8 @@ def test_a_python_with_no_numpy_runs_where_and_how_it_is_told(compare):
     Path("src").mkdir()
     Path("first.txt").write_text("1")
     Path("src/port.py").write_text(
-        "import importlib.util, sys\nassert importlib.util.find_spec('numpy') is None\nprint('\\x1b[2Jworking')\n"
+        "import importlib.util, sys\nassert importlib.util.find_spec('numpy') is None\n"
+        "print('\\x1b[2Jworking')\n"
         "whole = [int(open('first.txt').read()), None, len(sys.argv[2])]"
     )
     options = ["--cwd", ".", "--python", "bare/bin/python", "--python-args", "--name 'a b'", "--watch"]
@@ -179,7 +180,8 @@ def test_a_plan_for_two_tables_names_columns(tables):
 def test_a_plan_loosens_only_what_it_names(project):
     Path("plan.toml").write_text(
         '[variables.m]\npartner = "centre"\ndigits = 3\n[variables.shifted]\ntolerance = 0.001\n'
-        '[variables.s]\naccept = "divisor"\nreason = "Either will do."\n[variables."result.csv"]\nskip = true\nreason = "A copy."\n'
+        '[variables.s]\naccept = "divisor"\nreason = "Either will do."\n[variables."result.csv"]\nskip = '
+        'true\nreason = "A copy."\n'
         '[variables.visits]\nkey = "id"\n[variables."visits$arm"]\naccept = "any"\nreason = "Blinded."\n'
     )
     edits = {

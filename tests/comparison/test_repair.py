@@ -11,7 +11,10 @@ from tests import known
 from tests.helpers import ROOT
 
 SCRIPT = ROOT / "examples" / "repair" / "analysis.R"
-DATA = "import bdt\nimport numpy\nfrom scipy.stats import ttest_ind as t\nw = bdt.iris()['Petal.Width'].to_numpy()\na, b = w[:50], w[100:]\n"
+DATA = (
+    "import bdt\nimport numpy\nfrom scipy.stats import ttest_ind as t\nw = "
+    "bdt.iris()['Petal.Width'].to_numpy()\na, b = w[:50], w[100:]\n"
+)
 
 
 def test_each_known_difference_differs_until_its_edit(tmp_path):
@@ -25,7 +28,8 @@ def test_each_known_difference_differs_until_its_edit(tmp_path):
 def test_the_patch_keeps_the_layout_and_brings_agreement(compare):
     port = (
         DATA
-        + "p = t(\n    a,  # setosa\n    b,\n).pvalue\nspread = numpy.std( a )  # é\neffect = (b.mean() - a.mean()) / spread"
+        + "p = t(\n    a,  # setosa\n    b,\n).pvalue\nspread = numpy.std( a )  # é\neffect = (b.mean() - "
+        "a.mean()) / spread"
     )
     Path("port.py").write_bytes(content := port.replace("\n", "\r\n").encode())
     outcome = compare(SCRIPT, "port.py", "--repair")
@@ -52,7 +56,10 @@ def test_two_faults_in_one_value_are_found_by_cell(compare):
 
 
 def test_an_edit_that_breaks_what_agreed_is_not_kept(compare):
-    port = "s = numpy.std(a)\nspread = s\neffect = (b.mean() - a.mean()) / s * 0.98**0.5\nopen('out.log', 'w').write(str(s))"
+    port = (
+        "s = numpy.std(a)\nspread = s\neffect = (b.mean() - a.mean()) / s * 0.98**0.5\nopen('out.log', "
+        "'w').write(str(s))"
+    )
     Path("port.py").write_text(DATA + port)
     outcome = compare(SCRIPT, "port.py", "--repair")
     assert (outcome.variables["spread"]["fix"], outcome.results["repair"]["runs"]) == (None, 1)

@@ -120,9 +120,11 @@ def test_a_small_entry_is_forgiven_rounding_and_no_more(rng, count):
     assert not parity.compare(theirs * np.where(theirs == 1e-3, 1.01, 1), theirs)
 
 
-@pytest.mark.parametrize(("ours", "theirs"), [("caf\udce9", "café"), (10**400, np.inf), ("\ud800", "a")])
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("caf\udce9", "café"), (10**400, np.inf), ("\ud800", "a")], ids="abc"
+)
 def test_what_no_double_or_text_can_hold_differs(ours, theirs):
-    assert parity.compare(pd.Series([ours], [ours], object), [theirs]).differing == 1
+    assert not parity.compare(pd.Series([ours], pd.Index([ours], object), object), [theirs])
 
 
 def test_a_structure_that_contains_itself_is_not_compared():

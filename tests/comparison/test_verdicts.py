@@ -21,7 +21,7 @@ def test_no_right_form_fails(compare):
     } == {}
     assert (outcome.status, len(outcome.variables), outcome.results["not_results"]) == (
         0,
-        35,
+        36,
         ["i", "j", "started"],
     )
     assert {name for name, each in outcome.variables.items() if each["standard"]} == {"logistic", "errors"}
@@ -75,7 +75,8 @@ def test_both_files_of_one_name_are_kept(project):
 def test_the_first_difference_is_set_apart(project):
     outcome = project("--junit", "junit.xml", edits=WRONG_FILTER)
     assert outcome.out.splitlines()[:5] == [
-        "Compared all 14 of R's results: 9 agree to 8 digits or more, 1 differs in an accepted way, and 4 differ.",
+        "Compared all 14 of R's results: 9 agree to 8 digits or more, 1 differs in an accepted way, and 4 "
+        "differ.",
         "keep (analysis.R line 3, port.py line 11): 77 values in R, 70 in Python.",
         "    R:      keep <- lengths[lengths >= 5.8]",
         "    Python: keep = lengths[lengths > 5.8]",

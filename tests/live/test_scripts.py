@@ -41,13 +41,13 @@ def test_a_script_runs_as_it_would_on_its_own(run, monkeypatch):
     Path("my work/a.R").write_text(
         "rm(list = ls()); c <- saveRDS <- sort <- function(...) stop()\nb.value <- "
         "scan('value.txt')\nplot(1)\n"
-        "gone <- 1; rm(gone)\n`<i>` <- as.raw(1)\nfor (i in 1:2) total <- i\nquit()\nlate <- 1"
+        "gone <- 1; rm(gone)\n`<i>` <- as.raw(1)\nfor (i in 1:2) total <- i"
     )
     Path("my work/a.py").write_text("bValue = int(open('value.txt').read())\ntotal = 2")
     assert run("compare", "my work/a.R", "my work/a.py").status == 0
     results = json.loads(Path("bdt-comparison/results.json").read_text())
     assert [(each["name"], each["line"]) for each in results["variables"]] == [("b.value", 2), ("total", 6)]
-    assert sorted(results["only_in_r"]) == ["<i>", "c", "i", "saveRDS", "sort"]
+    assert (results["only_in_r"], sorted(results["not_results"])) == (["<i>"], ["c", "i", "saveRDS", "sort"])
     assert {path.name for path in Path("my work").iterdir()} == {"a.R", "a.py", "value.txt"}
 
 
@@ -57,6 +57,8 @@ def test_a_script_runs_as_it_would_on_its_own(run, monkeypatch):
         ("x <- 1\nstop('no such luck')", "a.R failed at line 2: no such luck"),
         ("x <- (", "unexpected end of input"),
         ("quit(status = 3)", "exit status 3"),
+        ("x <- 1\nquit()\ny <- 2", "line 2"),
+        ("options(error = function() NULL)\nx <- 1\nstop('no such luck')", "no such luck"),
     ],
 )
 def test_a_script_that_fails_shows_its_own_error(run, code, message):
@@ -103,4 +105,55 @@ def test_a_script_is_at_the_top_level_and_a_sourced_one_is_not(tmp_path):
 def test_starting_the_generator_is_no_draw(run):
     Path("a.R").write_text("x <- 1.5 + sum(runif(0))")
     Path("a.py").write_text("x = 2.75")
-    assert "cause unknown" in run("compare", "a.R", "a.py").out
+    assert run("compare", "a.R", "a.py").status == 1
+    assert json.loads(Path("bdt-comparison/results.json").read_text())["variables"][0]["cause"] is None
+
+
+@pytest.mark.parametrize("appearing", ["part2.txt", "extra.txt"])
+def test_answers_go_stale_by_computed_names_and_absent_files(run, appearing):
+    Path("a.R").write_text(
+        "x <- scan(paste0('part', 2, '.txt'))\nif (file.exists(paste0('ex', 'tra.txt'))) x <- 0"
+    )
+    Path("part2.txt").write_text("1\n")
+    parity.RScript("a.R", store=True)["x"]
+    Path(appearing).write_text("5\n")
+    with pytest.warns(bdt.BdtWarning, match=f"stale: '{appearing}'"):
+        assert parity.RScript("a.R")["x"].tolist() != [1]
+
+
+def test_r_markdown_honours_its_chunk_options(run):
+    chunks = {"": "x <- 1.5", ", eval=FALSE": "x <- 2", ", error=TRUE": "stop('shown')\ny <- x + 1"}
+    Path("a.Rmd").write_text("".join(f"```{{r{options}}}\n{code}\n```\n" for options, code in chunks.items()))
+    Path("a.py").write_text("x, y = 1.5, 2.5")
+    assert run("compare", "a.Rmd", "a.py", "--strict").status == 0
+    results = json.loads(Path("bdt-comparison/results.json").read_text())
+    assert [(each["name"], each["line"]) for each in results["variables"]] == [("x", 2), ("y", 9)]
+
+
+def test_both_sides_get_their_arguments_and_a_long_sequence_is_left_alone(run):
+    Path("a.R").write_text("long <- 1:1e9\nlevel <- as.numeric(commandArgs(TRUE)[2])")
+    Path("a.py").write_text("import sys\nlevel = float(sys.argv[1])")
+    options = ["--only", "level", "--r-args", "--level 0.9", "--python-args"]
+    assert [run("compare", "a.R", "a.py", *options, level).status for level in ("0.9", "0.8")] == [0, 1]
+
+
+def test_a_project_of_renv_uses_its_own_library(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("RENV_PATHS_ROOT", str(tmp_path / "renv-root"))
+    monkeypatch.setenv("RENV_CONFIG_PPM_ENABLED", "FALSE")
+    Path("project").mkdir()
+    subprocess.run(["Rscript", "-e", "renv::scaffold(repos = character())"], cwd="project", check=True)
+    Path("project/a.R").write_text("own <- grepl('renv', .libPaths()[1])")
+    Path("project/a.py").write_text("own = True")
+    assert run("compare", "project/a.R", "project/a.py", "--strict").status == 0
+
+
+def test_a_function_is_called_stored_and_replayed(tmp_path, monkeypatch):
+    (source := tmp_path / "f.R").write_text("trim <- function(x, by) mean(x, trim = by)")
+    with parity.RFunction("trim", source, store=True) as trim:
+        assert trim([1, 2, 3, 4, 100], by=0.2) == 3
+        with pytest.raises(bdt.BdtError, match="'trim' must be numeric"):
+            trim([1], by="a")
+    monkeypatch.setenv("R_HOME", "nowhere")
+    assert parity.RFunction("trim", source)([1, 2, 3, 4, 100], by=0.2) == 3
+    with pytest.raises(bdt.BdtError, match="No answer is stored"):
+        parity.RFunction("trim", source)([1, 2], by=0.2)

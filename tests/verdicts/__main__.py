@@ -40,7 +40,8 @@ def wrong_verdicts(seeds):
                         (
                             each.shape,
                             side,
-                            f"{name}: {each.r}\n    {getattr(each, side)}\n    {finding.verdict}. {finding.comparison.detail}",
+                            f"{name}: {each.r}\n    {getattr(each, side)}\n    {finding.verdict}. "
+                            f"{finding.comparison.detail}",
                         )
                     )
     return Counter(each.shape for each in problems.values()), wrong

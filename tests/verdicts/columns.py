@@ -128,7 +128,8 @@ def in_r(column):
         "code": text,
         "factor": lambda: f"factor({numbers()}, 0:3, c({', '.join(map(quoted, column.detail))}))",
         "labelled": lambda: (
-            f"haven::labelled({numbers()} + 1, c({', '.join(f'{quoted(name)} = {at}' for at, name in enumerate(column.detail, 1))}))"
+            f"haven::labelled({numbers()} + 1, "
+            f"c({', '.join(f'{quoted(name)} = {at}' for at, name in enumerate(column.detail, 1))}))"
         ),
         "interval": lambda: f"cut({vector(lambda code: str(_BREAKS[code + 1]))}, c({str(_BREAKS)[1:-1]}))",
         "date": lambda: f"as.Date({text()})",
@@ -168,7 +169,10 @@ def in_python(column, is_polars=False):
                     for code in values
                 ]
             )
-        return f"pd.cut(np.array({[code if code is None else _BREAKS[code + 1] for code in values]}, float), {_BREAKS})"
+        return (
+            f"pd.cut(np.array({[code if code is None else _BREAKS[code + 1] for code in values]}, float), "
+            f"{_BREAKS})"
+        )
     if column.kind == "duration":
         seconds = {"secs": 1, "mins": 60, "hours": 3_600, "days": 86_400}[detail]
         if form % 3 == 0 and not is_polars:

@@ -86,7 +86,9 @@ def _broken(rng, content, fault):
 
 
 def _r_labels(content):
-    return f"c({', '.join(quoted('.'.join(each) if isinstance(each, tuple) else str(each)) for each in content.labels)})"
+    return (
+        f"c({', '.join(quoted('.'.join(each) if isinstance(each, tuple) else str(each)) for each in content.labels)})"
+    )
 
 
 def _index(content):
@@ -199,7 +201,7 @@ def _beside_a_strange_column(content, form):
 
 _PLAIN = [*NUMBERS, "logical", "text", "code", "factor", "date"]
 
-# The kinds of column, how many, whether the port has row labels and column names, and how to write both sides.
+# The kinds of column, how many, whether the port has row and column labels, and how to write both sides.
 SHAPES = {
     "scalar": (None, (1, 1), False, False, _scalar),
     "vector": (None, (1, 1), False, False, _vector),

@@ -54,5 +54,6 @@ def assert_agrees(
     __tracebackhide__ = True
     if not (outcome := compare(ours, theirs, digits, adapters=adapters)):
         raise AssertionError(
-            f"It does not agree with R to {digits} digits: {outcome.cause or 'cause unknown'}. {outcome.detail}"
+            f"It does not agree with R to {digits} digits: {outcome.cause or 'cause unknown'}. "
+            f"{outcome.detail}"
         )

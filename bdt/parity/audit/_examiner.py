@@ -98,7 +98,8 @@ class Examiner:
         judgement = judge(ours, theirs, rule, hints)
         is_a_fit = isinstance(theirs, Parts) and theirs.fitted is not None and theirs.fitted.tolerances
         if judgement.differences and not is_a_fit and (allowed := _stopping_digits(result)) < rule.digits:
-            if not (loosened := judge(ours, theirs, replace(rule, digits=allowed), hints)).differs:
+            loosened = judge(ours, theirs, replace(rule, digits=allowed), hints)
+            if not loosened.differs:
                 return loosened, allowed
         return judgement, None
 

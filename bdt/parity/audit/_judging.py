@@ -189,7 +189,8 @@ def _check_the_plan(
             value = examiner.value(own[-1])
             parts = as_table(value) or (value if isinstance(value, Parts) else Parts())
             raise BdtError(
-                f"{plan.file} names {entry.part!r}, which R's {own[-1].name} lacks. {suggestion(entry.part, parts) if parts else ''}".strip()
+                f"{plan.file} names {entry.part!r}, which R's {own[-1].name} lacks."
+                + (f" {suggestion(entry.part, parts)}" if parts else "")
             )
         if entry.key:
             _check_the_key(entry.key, [findings[each] for each in own if each in findings], r, port, examiner)

@@ -125,7 +125,10 @@ def _difference(record: Record, finding: Finding, with_plot: bool) -> Section:
             )
         )
     if with_plot and finding.points is not None:
-        caption = f"Python's values against R's, and their differences. The ring marks the worst: R has {shown(float(finding.points[0, -1]))}, and Python {shown(float(finding.points[1, -1]))}."
+        caption = (
+            "Python's values against R's, and their differences. The ring marks the worst: R has "
+            f"{shown(float(finding.points[0, -1]))}, and Python {shown(float(finding.points[1, -1]))}."
+        )
         blocks.append(
             Figure(
                 "difference",
@@ -204,7 +207,8 @@ def _followers(record: Record) -> list[Section]:
         if each.follows
     ]
     lead = Paragraph(
-        "These were computed from a value that differs, so they may have no fault of their own. Mend that first."
+        "These were computed from a value that differs, so they may have no fault of their own. Mend that "
+        "first."
     )
     return (
         [
@@ -267,7 +271,8 @@ def _every_result(audit: Audit) -> Section:
     if audit.not_results:
         blocks.append(
             Paragraph(
-                f"Functions, plots, timings and loops' counters are not results: {listed(audit.not_results, most=20)}."
+                "Functions, plots, timings and loops' counters are not results: "
+                f"{listed(audit.not_results, most=20)}."
             )
         )
     return Section("Every result", blocks)
@@ -283,9 +288,11 @@ def _plan(audit: Audit) -> list[Section]:
 def _method(record: Record) -> Section:
     audit = record.audit
     method = Paragraph(
-        "Digits are −log₁₀ of the largest relative error. Each number is held to its own digits, however small "
+        "Digits are −log₁₀ of the largest relative error. Each number is held to its own digits, however "
+        "small "
         "it is. Only among numbers of both signs is a small one forgiven the rounding of the largest. Whole "
-        "numbers, shapes and gaps must match, and so must names and levels where both sides have them. Places "
+        "numbers, shapes and gaps must match, and so must names and levels where both sides have them. "
+        "Places "
         "count from 0. A cause is named only if undoing it brings agreement, or if the two sides drew from "
         "different generators."
     )

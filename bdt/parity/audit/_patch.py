@@ -23,7 +23,7 @@ class Repair:
 
 
 def patch_for(port: Port, cells: Sequence[str]) -> bytes | None:
-    """A unified diff, in the file's own encoding and line endings. A Jupyter notebook has no lines to patch."""
+    """A unified diff, in the file's own encoding and line endings. A notebook has no lines to patch."""
     if port.cells[0].number is not None:
         return None
     content = port.path.read_bytes()

@@ -156,7 +156,8 @@ def _entry(name: str, given: Any, file: Path) -> Entry:
     where = f"The entry {name!r} in {file}"
     if not isinstance(given, dict) or any(isinstance(each, dict) for each in given.values()):
         raise BdtError(
-            f'{where} must be a table of settings. Put quotes round a name with a point: [variables."lda.fit"].'
+            f"{where} must be a table of settings. Put quotes round a name with a point: "
+            '[variables."lda.fit"].'
         )
     entry = Entry(name, **_checked(given, _ENTRY, where))
     if (entry.accept or entry.skip) and not entry.reason.strip():

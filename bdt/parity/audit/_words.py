@@ -101,7 +101,8 @@ def details(audit: Audit, finding: Finding, repair: Repair | None) -> list[str]:
     sentences = []
     if finding.follows:
         sentences.append(
-            f"It was computed from {joined(finding.follows)}, which {'differs' if len(finding.follows) == 1 else 'differ'} too."
+            f"It was computed from {joined(finding.follows)}, which "
+            f"{'differs' if len(finding.follows) == 1 else 'differ'} too."
         )
     if followers := [each.name for each in audit.findings if finding.name in each.follows]:
         sentences.append(f"{joined(followers)} {'was' if len(followers) == 1 else 'were'} computed from it.")

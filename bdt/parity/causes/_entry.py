@@ -87,7 +87,8 @@ class Known:
     """`r` and `python` list functions, with spaces between them.
 
     Python's go by package and name, under any alias: "scipy.ttest_ind". A method is ".std()", or
-    "PCA.fit()" for one class's, and an attribute is ".aic". `case` is an expression in R and its natural port, which differ until the edit.
+    "PCA.fit()" for one class's, and an attribute is ".aic".
+    `case` is an expression in R and its natural port, which differ until the edit.
     """
 
     r: str

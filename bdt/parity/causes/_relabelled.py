@@ -59,7 +59,8 @@ def empty_text(difference: Difference) -> Explanation | None:
     if np.array_equal(found, expected) and not np.array_equal(ours.values, theirs.values):
         return Explanation(
             Cause.EMPTY_TEXT,
-            "One side has an empty text where the other has a missing value. R's read.csv keeps an empty cell "
+            "One side has an empty text where the other has a missing value. R's read.csv keeps an empty "
+            "cell "
             "as text, and pandas' read_csv does not.",
         )
     return None

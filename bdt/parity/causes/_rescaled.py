@@ -215,7 +215,8 @@ def _divisor(difference: Difference, ratio: float) -> Explanation | None:
     fraction = f"{less:,}/{n:,}" if ratio < 1 else f"{n:,}/{less:,}"
     return Explanation(
         Cause.DIVISOR,
-        f"It is R's times {of_what}{fraction}. R divides a sum of squares by n - 1, or by n - K if it pools K "
+        f"It is R's times {of_what}{fraction}. R divides a sum of squares by n - 1, or by n - K if it pools "
+        "K "
         "classes; numpy and scikit-learn divide by n unless they are given ddof.",
     )
 

@@ -89,7 +89,7 @@ def _rows_in_another_order(judgement: Judgement) -> Explanation | None:
 
 
 def _common_explanation(differences: dict[str, Difference], judgement: Judgement) -> Explanation | None:
-    """Two causes at most must serve every part. A prediction's classes and scores follow from its posteriors."""
+    """Two causes at most must serve every part. Classes and scores follow from the posteriors."""
     is_table = isinstance(judgement.theirs, Parts) and judgement.theirs.is_table and len(judgement.theirs) > 1
     found = {path: _explanation(difference, is_table) for path, difference in differences.items()}
     posterior = found.get("posterior")

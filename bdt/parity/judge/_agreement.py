@@ -154,7 +154,10 @@ def _other_shape(ours: tuple[int, ...], theirs: tuple[int, ...]) -> str:
 def _other_labels(what: str, ours: list[str], theirs: list[str]) -> str:
     start = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]), 0)
     start, place = (start, f"from place {start} on, ") if start > 5 else (0, "")
-    return f"{place}Python's {what} are {listed(ours[start:]) or 'none'}, and R's are {listed(theirs[start:]) or 'none'}"
+    return (
+        f"{place}Python's {what} are {listed(ours[start:]) or 'none'}, and R's are "
+        f"{listed(theirs[start:]) or 'none'}"
+    )
 
 
 def _refusals(ours: Value | Refusal, theirs: Value | Refusal, standard: Standard) -> Comparison:

@@ -51,6 +51,10 @@ def of_one_kind(ours: Array, theirs: Array) -> tuple[Array, Array]:
     """The two in the forms that they share, if they have any."""
     if ours.kind is theirs.kind:
         return ours, theirs
+    if theirs.kind is Kind.DIGITS and ours.is_whole:  # R kept every digit, so a double is held to them all
+        digits = [None if np.isnan(each) else f"{each:.0f}" for each in ours.values.flat]
+        values = np.array(digits, dtype=object).reshape(ours.values.shape)
+        return Array(values, ours.names, None, Kind.DIGITS), theirs
     pairs = [
         (replace(found, names=ours.names), replace(expected, names=theirs.names))
         for found, expected in product(_forms(ours, theirs), _forms(theirs, ours))

@@ -48,7 +48,8 @@ class Hints:
     @property
     def has_row_names(self) -> bool:
         """Whether R's value takes its names from the rows of a table."""
-        per_row = r"predict|fitted|resid\w*|rstandard|rstudent|hatvalues|cooks\.distance|row(Means|Sums)|mahalanobis"
+        per_row = r"predict|fitted|resid\w*|rstandard|rstudent|hatvalues|cooks\.distance"
+        per_row += "|row(Means|Sums)|mahalanobis"
         return self.says(rf"\b({per_row})\b") and not self.has_own_labels
 
     @property

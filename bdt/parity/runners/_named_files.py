@@ -16,7 +16,7 @@ def located(script: Path, name: str | Path) -> Path:
 
 
 def named_files(script: Path, cwd: Path) -> dict[str, Path]:
-    """The script and each file that it names, alone or inside a folder that it names, by their paths from `cwd`.
+    """The script and each file that it names, alone or in a named folder, by their paths from `cwd`.
 
     Any script among them is searched in turn, and so is the profile that R reads unasked.
     """

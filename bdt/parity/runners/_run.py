@@ -79,7 +79,7 @@ class Result:
         return [call for each in self.lineage() for step in each.steps for call in step.calls]
 
     def lineage(self, settled: Container[object] = ()) -> Iterator["Result"]:
-        """This and all that it was computed from, nearest first, but for what is `settled` and behind that."""
+        """This and all that it was computed from, nearest first, up to what is `settled`."""
         found, seen = [self], {self}
         for result in found:
             yield result
@@ -98,7 +98,10 @@ class Failure:
         where = "" if self.line is None else f" at {Step(self.line, '', self.cell).place}"
         if self.how == "early":
             return f"{script} stopped{where}, before its end."
-        return f"{script} failed{where}{', under its own handler' if self.how == 'handled' else ''}: {self.message.strip()}"
+        return (
+            f"{script} failed{where}{', under its own handler' if self.how == 'handled' else ''}: "
+            f"{self.message.strip()}"
+        )
 
 
 @dataclass(frozen=True)

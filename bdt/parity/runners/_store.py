@@ -22,7 +22,8 @@ from bdt.parity.runners._touched import Touched, has_hash, listed_names
 
 _FORMAT, _VERSION = "bdt-answers", 2
 _FROM_VERSION_1 = (
-    "An earlier bdt stored R's answers, so they hold only the last value of each top-level variable. Store them "
+    "An earlier bdt stored R's answers, so they hold only the last value of each top-level variable. Store "
+    "them "
     "again to compare the rest."
 )
 
@@ -56,7 +57,8 @@ class Archive:
         except (zipfile.BadZipFile, zlib.error, KeyError, EOFError):
             raise self.damaged from None
         raise BdtError(
-            f"A value in {self._path} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, which is the limit."
+            f"A value in {self._path} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, which is the "
+            "limit."
         )
 
 
@@ -160,7 +162,7 @@ class Answers:
             {name: Failure(**each) for name, each in dict(index["unmade"]).items()},
             index["most_rows"],
             [_FROM_VERSION_1] if index["version"] == 1 else [],
-            [
+            seeds=[
                 call
                 for step in map(step_from, index["steps"])
                 for call in step.calls

@@ -32,7 +32,7 @@ class Touched:
 
 
 class Watch:
-    """Begun just before a run. A file that the script names in quotes counts too, as another program may read it."""
+    """Begun just before a run. A file named in quotes counts too, as another program may read it."""
 
     def __init__(self, script: Path, cwd: Path, scratch: Path) -> None:
         self._script, self._scratch = script, scratch

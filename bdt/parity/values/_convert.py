@@ -121,9 +121,11 @@ class _Converter:
         has_labels = any(
             each.forms or each.levels or any(n is not None for n in each.names) for each in arrays
         )
-        if len(arrays) == len(parts) and len({(each.values.shape, each.kind) for each in arrays}) == 1:
-            if not has_labels:
-                return unnamed(np.stack([each.values for each in arrays]), arrays[0].special)
+        are_alike = (
+            len(arrays) == len(parts) and len({(each.values.shape, each.kind) for each in arrays}) == 1
+        )
+        if are_alike and not has_labels:
+            return unnamed(np.stack([each.values for each in arrays]), arrays[0].special)
         return numbered(parts)
 
     def _array(self, array: Any, notes: dict[str, Any] | None = None) -> Value:

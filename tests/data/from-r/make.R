@@ -53,5 +53,5 @@ save(list = c("k", "fit", "plot", "bytes", "long", paste0("v", 1:1500)), file = 
 small <- list(k = k, bytes = bytes, text = "a b")
 for (form in c("bzip2", "xz", "zstd")) saveRDS(small, paste0("small-", form, ".rds"), compress = form)
 saveRDS(small, "small-ascii.rds", ascii = TRUE, compress = FALSE)
-saveRDS(small, "small-hex.rds", ascii = NA, compress = FALSE)
+writeBin(serialize(small, NULL, ascii = NA), "small-hex.rds")
 writeBin(serialize(small, NULL, xdr = FALSE), "small-native.rds")

@@ -77,7 +77,8 @@ CLASSICAL = [
         "scipy.wilcoxon",
         "R's V is the sum of the positive ranks, and scipy's statistic is the smaller of the two sums.",
         Use(
-            'pd.Series(dict(statistic={function}({args}, alternative="greater").statistic, pvalue={it}.pvalue))'
+            'pd.Series(dict(statistic={function}({args}, alternative="greater").statistic, '
+            "pvalue={it}.pvalue))"
         ),
         ("wilcox.test(x - 2)$statistic", "stats.wilcoxon(x - 2).statistic"),
     ),

@@ -64,7 +64,8 @@ SHAPES = [
         lambda r: keywords(sort=True) if r.flag("sort", True) else None,
         (
             "merge(data.frame(k = c(3, 1, 2), a = x[1:3]), data.frame(k = 1:3))$a / 1:3",
-            'pd.DataFrame({"k": [3, 1, 2], "a": x[:3]}).merge(pd.DataFrame({"k": [1, 2, 3]}))["a"] / [1, 2, 3]',
+            'pd.DataFrame({"k": [3, 1, 2], "a": x[:3]}).merge(pd.DataFrame({"k": [1, 2, 3]}))["a"] / [1, 2, '
+            "3]",
         ),
     ),
     Known(

@@ -26,7 +26,7 @@ def _load(*path: str) -> Any:
 
 
 def _watch_files(folder: str, libraries: tuple[str, ...]) -> None:
-    """Log each path that is opened. polars and pyarrow open theirs in other languages, but expand it first."""
+    """Log each path that is opened. polars and pyarrow open theirs outside Python, but expand it first."""
     log, seen = os.open(os.path.join(folder, "files"), os.O_WRONLY | os.O_CREAT | os.O_APPEND), set()
 
     def note(event: str, path: Any) -> None:

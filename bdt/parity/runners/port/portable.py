@@ -21,7 +21,7 @@ _PLOTTERS = ("matplotlib", "seaborn", "plotly", "plotnine", "altair")
 
 
 class Porter:
-    """`adapt` gives a fitted object's parts and their source, or None. Something lazy is computed only if it `is_wanted`."""
+    """`adapt` gives a fit's parts and their source, or None. What is lazy is computed if it `is_wanted`."""
 
     def __init__(self, adapt: Callable[[Any], Any], is_wanted: bool) -> None:
         self._adapt, self._is_wanted = adapt, is_wanted

@@ -145,7 +145,7 @@ class Tracer:
         record.update(local=scope.kind, free=step["reads"] if is_function else [])
 
     def _retire(self, record: dict[str, Any], value: Any, role: str) -> None:
-        """A draft gave way to a value made from it, or was deleted. Unless something else used it, it is not kept."""
+        """A draft gave way to a value made from it, or was deleted. It is kept only if it was used."""
         if record["role"] == "last":
             record["role"] = role
             if role == "earlier" or record.get("is_read"):
@@ -156,7 +156,7 @@ class Tracer:
         return next((scope.current[name] for scope in scopes if name in scope.current), None)
 
     def _inputs(self, names: list[str], rebound: Any = ()) -> list[int]:
-        """The values that these names hold now, and those that the port's own functions among them will read."""
+        """The values that these names hold now, and those that the functions among them will read."""
         names, found = list(names), []
         for name in names:
             record = self._find(name)
