@@ -1,4 +1,4 @@
-"""What users stored with release 0.1.0, and how they called it. Its files are never made again."""
+"""What users stored with earlier releases, and how they called them. Their files are never made again."""
 
 import json
 import pickle
@@ -6,13 +6,16 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import bdt
-from r_reference.cases.data import IRIS_X
+from r_reference.cases.data import IRIS_X, SPECIES
 from tests.helpers import DATA, assert_digits, case_named, in_r
 
 PICKLES = DATA / "pickles-0.1.0"
 PRINTED = json.loads((PICKLES / "printed.json").read_text())
+SECOND = DATA / "fits-0.2.0"
+AS_RELEASED = json.loads((SECOND / "as-released.json").read_text())
 CASES = {
     "lda-matrix": "lda/iris",
     "lda-frame": "lda/iris-frame",
@@ -80,3 +83,25 @@ def test_a_sigma_with_other_labels_is_still_read_by_position():
     with pytest.warns(bdt.BdtWarning, match="read by position"):
         sample = bdt.mvrnorm(3, mu, sigma, rng=bdt.RRandom(1))
     assert np.array_equal(sample, bdt.mvrnorm(3, mu.to_numpy(), sigma.to_numpy(), rng=bdt.RRandom(1)))
+
+
+@pytest.mark.parametrize("name", AS_RELEASED)
+@pytest.mark.parametrize("suffix", ["json", "pickle"])
+def test_a_fit_of_the_second_release_does_what_it_did(name, suffix, iris, tmp_path):
+    path = SECOND / f"{name}.{suffix}"
+    old = bdt.load_model(path) if suffix == "json" else pickle.loads(path.read_bytes())
+    bdt.save_model(old, tmp_path / "model.json")
+    for fit in (old, bdt.load_model(tmp_path / "model.json")):
+        prediction, expected = fit.predict(iris[65:85]), AS_RELEASED[name]
+        assert (str(fit), prediction.labels.tolist()) == (expected["printed"], expected["labels"])
+        assert_digits(prediction.posterior, expected["posterior"])
+
+
+def test_other_results_of_the_second_release():
+    others = pickle.loads((SECOND / "others.pickle").read_bytes())
+    for name in ("lda", "qda"):
+        assert_digits(others[name].predict_proba(IRIS_X), in_r(f"{name}/iris", "posterior"))
+        assert_digits(
+            clone(others[name]).fit(IRIS_X, SPECIES).predict_proba(IRIS_X), in_r(f"{name}/iris", "posterior")
+        )
+    assert (others["selection"].selected, others["box_m"].df) == ([2, 1, 3, 0], 20)
