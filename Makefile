@@ -4,7 +4,7 @@ BIN := .venv/bin
 WITH_R := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) -p "$(CURDIR)/.r-env"
 
 .PHONY: help reproduce verify test lint verify-live test-live test-browser test-install fixtures \
-	known differential verdicts mutations bench clean
+	known differential verdicts simulate mutations bench clean
 
 help: ## List these targets. Pass options with ARGS="..."
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
@@ -46,6 +46,9 @@ differential: .r-env/.installed ## Compare with live R on random, awkward proble
 
 verdicts: .r-env/.installed ## Count wrong verdicts of the comparison, on right and broken pairs in live R
 	@$(WITH_R) python -m tests.verdicts $(ARGS)
+
+simulate: .venv/.installed-test ## Count how often analyze is green on noise, and how often its intervals cover
+	@$(BIN)/python -m tests.simulation $(ARGS)
 
 mutations: .venv/.installed-test ## Plant porting mistakes one at a time, and see the tests catch each
 	@$(BIN)/python tests/mutations.py

@@ -12,9 +12,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bdt._data import Floats, Prior, as_pandas, is_by_label, log_prior, one_column
-from bdt.discriminant import Fit, Prediction, for_an_estimator, lda, log_posterior, naive_bayes, qda, sda
+from bdt.discriminant import Fit, Prediction, for_an_estimator, lda, log_posterior, naive_bayes, qda, rda, sda
+from bdt.r import RRandom
 
-__all__ = ["LDA", "QDA", "SDA", "NaiveBayes"]
+__all__ = ["LDA", "QDA", "RDA", "SDA", "NaiveBayes"]
 
 
 class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -100,6 +101,20 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _fit(self, x: Any, grouping: Any, prior: Prior) -> Fit: ...
 
 
+class _FromMass(_Discriminant):
+    # An estimator that was pickled before these options existed finds them here.
+    nu: float = 5
+    seed = 1
+    method: str
+
+    def _estimation(self) -> dict[str, Any]:
+        return {
+            "method": self.method,
+            "nu": self.nu,
+            "rng": RRandom(self.seed) if self.method == "mve" else None,
+        }
+
+
 class _Linear(_Discriminant):
     @property
     def coef_(self) -> Floats:
@@ -120,13 +135,15 @@ class _Linear(_Discriminant):
     def _weights_and_constants(self) -> tuple[Floats, Floats]: ...
 
 
-class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Linear):  # type: ignore[misc]
+class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Linear, _FromMass):  # type: ignore[misc]
     """Linear discriminant analysis. R: ``MASS::lda`` and its ``predict``.
 
     Parameters
     ----------
-    prior, method, tol
+    prior, method, tol, nu
         As for `bdt.lda`.
+    seed : int
+        R's ``set.seed``, for the method "mve".
     dimen, predict_method
         `dimen` and `method` of `bdt.LdaFit.predict`.
 
@@ -145,7 +162,12 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Linear):  # type: 
         tol: float = 1e-4,
         dimen: int | None = None,
         predict_method: str = "plug-in",
+        *,
+        nu: float = 5,
+        seed: int = 1,
     ) -> None:
+        self.nu = nu
+        self.seed = seed
         self.prior = prior
         self.method = method
         self.tol = tol
@@ -175,16 +197,18 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Linear):  # type: 
         return {"dimen": self.dimen, "method": self.predict_method}
 
     def _fit(self, x: Any, grouping: Any, prior: Prior) -> Fit:
-        return lda(x, grouping, prior, self.method, self.tol)
+        return lda(x, grouping, prior, tol=self.tol, **self._estimation())
 
 
-class QDA(_Discriminant):
+class QDA(_FromMass):
     """Quadratic discriminant analysis. R: ``MASS::qda`` and its ``predict``.
 
     Parameters
     ----------
-    prior, method
+    prior, method, nu
         As for `bdt.qda`.
+    seed : int
+        As for `LDA`.
     predict_method
         `method` of `bdt.QdaFit.predict`.
 
@@ -194,7 +218,17 @@ class QDA(_Discriminant):
     classes_ : ndarray of shape (K,)
     """
 
-    def __init__(self, prior: Prior = None, method: str = "moment", predict_method: str = "plug-in") -> None:
+    def __init__(
+        self,
+        prior: Prior = None,
+        method: str = "moment",
+        predict_method: str = "plug-in",
+        *,
+        nu: float = 5,
+        seed: int = 1,
+    ) -> None:
+        self.nu = nu
+        self.seed = seed
         self.prior = prior
         self.method = method
         self.predict_method = predict_method
@@ -203,7 +237,34 @@ class QDA(_Discriminant):
         return {"method": self.predict_method}
 
     def _fit(self, x: Any, grouping: Any, prior: Prior) -> Fit:
-        return qda(x, grouping, prior, self.method)
+        return qda(x, grouping, prior, **self._estimation())
+
+
+class RDA(_Discriminant):
+    """Regularized discriminant analysis. R: ``klaR::rda``.
+
+    Parameters
+    ----------
+    prior, gamma, lambda_
+        As for `bdt.rda`.
+
+    Attributes
+    ----------
+    fit_ : bdt.RdaFit
+    classes_ : ndarray of shape (K,)
+    """
+
+    def __init__(self, prior: Prior = None, *, gamma: float = 0.1, lambda_: float = 0.5) -> None:
+        self.prior = prior
+        self.gamma = gamma
+        self.lambda_ = lambda_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        """scikit-learn would take `lambda_` for a fitted attribute."""
+        return hasattr(self, "fit_")
+
+    def _fit(self, x: Any, grouping: Any, prior: Prior) -> Fit:
+        return rda(x, grouping, gamma=self.gamma, lambda_=self.lambda_, prior=prior)
 
 
 class NaiveBayes(_Discriminant):

@@ -17,6 +17,7 @@ from reproduce.options import (
     DecimalMark,
     Encoding,
     Folder,
+    Gaps,
     Header,
     Live,
     Missing,
@@ -188,7 +189,12 @@ def analyze(
         str | None, Option(metavar="TEXT", help="An R formula, such as 'g ~ log(x) + y'.")
     ] = None,
     method: Annotated[
-        str, Option(metavar="NAME", help="The model to report and save: lda, qda, naive-bayes or sda.")
+        str,
+        Option(
+            metavar="NAME",
+            help="The model to report and save: lda, qda, naive-bayes, sda, rda, lda-t, qda-t, lda-mve or "
+            "qda-mve. Options may follow, as in 'rda(gamma=0.2, lambda=0.4)'.",
+        ),
     ] = "lda",
     prior: Annotated[
         list[str] | None,
@@ -201,6 +207,19 @@ def analyze(
         bool, Option("--select", help="Select variables stepwise, afresh in each fold.")
     ] = False,
     test: Annotated[Path | None, Option(metavar="FILE", help="Judge the models on these rows.")] = None,
+    group: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Rows that belong together, such as one subject's, to hold out whole."),
+    ] = None,
+    permutations: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=0,
+            max=1_000_000,
+            help="For the test against chance. By default, 999 if that is quick.",
+        ),
+    ] = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
     encoding: Encoding = None,
@@ -219,7 +238,16 @@ def analyze(
         inputs = [file] if test is None else [file, test]
         check_folder(out, "analyze", FILES, inputs)
         request = Request(
-            class_column, features or (), formula, prior or (), method, cost or (), select, test
+            class_column,
+            features or (),
+            formula,
+            prior or (),
+            method,
+            cost or (),
+            select,
+            test,
+            group,
+            permutations,
         )
         reading = Reading(sheet, decimal, encoding, separator, header, skip, missing or ())
         analysis = analyze_file(file, request, reading, live, step)
@@ -242,6 +270,13 @@ def predict(
     distances: Annotated[
         bool, Option("--distances", help="Add each row's squared distance from each class.")
     ] = False,
+    reject: Annotated[
+        float | None,
+        Option(metavar="P", min=0, max=1, help="Give no class to a row whose best posterior is under this."),
+    ] = None,
+    gaps: Annotated[
+        Gaps | None, Option("--missing", help="Judge a row with gaps on the values that it has.")
+    ] = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
     encoding: Encoding = None,
@@ -252,7 +287,7 @@ def predict(
 ) -> None:
     """Classify the rows of a file with a saved model."""
     from bdt import BdtError
-    from bdt.analysis import predict_file
+    from bdt.analysis import Asking, predict_file
     from bdt.files import Reading
     from bdt.report import check_destination, write_whole
 
@@ -260,7 +295,16 @@ def predict(
 
     def write(stream: IO[bytes]) -> None:
         with progress() as step:
-            remarks.extend(predict_file(model, file, reading, distances, stream, step))
+            remarks.extend(
+                predict_file(
+                    model,
+                    file,
+                    reading,
+                    Asking(distances, reject, "marginalize" if gaps else None),
+                    stream,
+                    step,
+                )
+            )
 
     if out is None:
         # Spooled, so that a bad row late in the file leaves nothing half written.

@@ -12,10 +12,15 @@ class Decimal(StrEnum):
     COMMA = "comma"
 
 
+class Gaps(StrEnum):
+    MARGINALIZE = "marginalize"
+
+
 Folder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write to.")]
 Live = Annotated[bool, Option("--live", help="Check against your own R.")]
 DataFile = Annotated[
-    Path, Argument(metavar="FILE", help="Text such as CSV, or xlsx, Parquet, Stata, SPSS, .rds or .RData.")
+    Path,
+    Argument(metavar="FILE", help="Text such as CSV, or xlsx, Parquet, Stata, SPSS, SAS, .rds or .RData."),
 ]
 
 Sheet = Annotated[

@@ -14,7 +14,7 @@ MISTAKES = [
     (
         "qda divides by n",
         "discriminant/_qda_whiteners.py",
-        'counts - 1 if method == "moment" else counts',
+        'counts if method == "mle" else counts - 1',
         "counts",
     ),
     ("cov divides by n", "r/_linalg.py", "/ (len(data) - 1)", "/ len(data)"),
@@ -147,7 +147,7 @@ MISTAKES = [
     ("rchisq with a rate of 2", "r/_random.py", "/ 2, scale=2)", "/ 2, rate=2)"),
     ("rmvnorm with mvrnorm's root", "r/_mvrnorm.py", "axes * spreads @ axes.T", "(axes * spreads).T"),
     ("levels by code point", "r/_factor.py", "dictionary_key(str(label))", "str(label)"),
-    ("ldahist's breaks unshifted", "plots/_scores.py", "start = -h / 1000", "start = 0"),
+    ("ldahist's breaks unshifted", "plots/_histograms.py", "start = -h / 1000", "start = 0"),
     ("scale() over n", "formula/_bases.py", "max(len(present) - 1, 1)", "len(present)"),
     ("poly() not normalised", "formula/_bases.py", "current / np.sqrt(norms[k + 2])", "current"),
     ("a gap equals any number", "parity/judge/_standard.py", "np.isnan(found) & np", "np.isnan(found) | np"),

@@ -12,7 +12,10 @@ import bdt.plots
 from tests.helpers import ROOT
 
 # Each may import only itself and those before it.
-PACKAGES = "_version _errors _atomic _data r theory formula inference discriminant evaluation plots sklearn"
+PACKAGES = (
+    "_version _errors _atomic _progress _data r formula theory inference discriminant evaluation plots "
+    "sklearn"
+)
 LAYERS = [f"bdt.{name}" for name in [*PACKAGES.split(), "files", "report", "parity", "analysis"]]
 LAYERS += ["bdt", "r_reference", "reproduce"]
 ROOMS = ["values", "objects", "judge", "causes", "runners", "audit"]
@@ -78,7 +81,7 @@ def test_no_package_imports_anothers_private_modules():
     [
         ("rpy2", "r_reference.bridge"),
         ("rdata", "bdt.files._r_parser"),
-        ("dask", "bdt.discriminant._dask"),
+        ("dask", "bdt.formula._dask"),
         ("sklearn", "bdt.sklearn"),
     ],
 )

@@ -3,7 +3,7 @@
 from bdt._data import checks
 from bdt._data.blocks import for_each_block, map_in_order, row_blocks, serial_blas
 from bdt._data.by_class import Prior, checked_loss, checked_prior, in_class_order, is_by_label, log_prior
-from bdt._data.checks import Floats, Integers, Mask, read_only
+from bdt._data.checks import Data, Floats, Integers, Mask, read_only
 from bdt._data.collation import dictionary_key
 from bdt._data.foreign import as_pandas, is_dask, plain_column, warn_if_shuffled
 from bdt._data.levels import MISSING, Codes, Levels, encode, one_column, recode
@@ -25,6 +25,7 @@ __all__ = [
     "RANK_TOLERANCE",
     "Codes",
     "Columns",
+    "Data",
     "Floats",
     "Integers",
     "Levels",

@@ -1,11 +1,11 @@
 """Turn arguments into arrays and numbers, or say what is wrong with them."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from bdt._data.foreign import as_pandas, is_dask, plain_column
 from bdt._errors import BdtError, listed, warn
@@ -13,6 +13,8 @@ from bdt._errors import BdtError, listed, warn
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+# An array, a table of pandas, Polars, Arrow or Dask, a formula, or chunks.
+Data: TypeAlias = ArrayLike | Iterable[Any]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 # R's isSymmetric is stricter; this lets through the rounding of a computed covariance.
@@ -127,6 +129,20 @@ def number(value: Any, name: str, least: float = -np.inf) -> float:
     if array < least:
         raise BdtError(f"`{name}` must be at least {least:g}, but is {array:g}.")
     return float(array)
+
+
+def share(value: Any, name: str) -> float:
+    """Convert to one number from 0 to 1."""
+    if not 0 <= (checked := number(value, name)) <= 1:
+        raise BdtError(f"`{name}` must be from 0 to 1, but is {checked:g}.")
+    return checked
+
+
+def whole(value: Any, name: str, least: int) -> int:
+    """Convert to one whole number."""
+    if (checked := number(value, name, least)) % 1:
+        raise BdtError(f"`{name}` must be a whole number, but is {checked:g}.")
+    return int(checked)
 
 
 def one_of(value: Any, name: str, choices: Collection[str]) -> str:

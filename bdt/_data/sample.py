@@ -9,7 +9,7 @@ import numpy as np
 
 from bdt._data.blocks import row_blocks, serial_blas
 from bdt._data.checks import Floats, Integers, warn_if_reordered
-from bdt._data.levels import MISSING, Codes, Levels, encode, label_key, one_column
+from bdt._data.levels import MISSING, Codes, Levels, encode, label_key, one_column, recode
 from bdt._data.moments import (
     Moments,
     NotFiniteError,
@@ -119,6 +119,13 @@ class Sample:
         """Only the rows that take part."""
         is_complete = self.codes != MISSING
         return self if is_complete.all() else self.take(np.flatnonzero(is_complete))
+
+    def with_present_classes(self) -> "Sample":
+        """Only the rows that take part, and the levels that they have."""
+        sample = self.complete()
+        labels = tuple(sample.levels.labels[code] for code in np.flatnonzero(np.bincount(sample.codes)))
+        codes = recode(sample.codes, sample.levels.labels, labels)
+        return replace(sample, levels=Levels(labels, declared=labels), codes=codes)
 
     def has_means(self, means: Floats) -> bool:
         """Whether the classes still have these means, over the values that are present."""

@@ -2,6 +2,6 @@
 
 from bdt.analysis._analysis import FILES, analyze_file
 from bdt.analysis._choices import Request
-from bdt.analysis._predict import predict_file
+from bdt.analysis._predict import Asking, predict_file
 
-__all__ = ["FILES", "Request", "analyze_file", "predict_file"]
+__all__ = ["FILES", "Asking", "Request", "analyze_file", "predict_file"]

@@ -3,23 +3,20 @@
 import shlex
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bdt._data import Floats, Sample, first_dependent, stacked_root
 from bdt._errors import BdtError, BdtWarning, listed
+from bdt.analysis._study import Study
 from bdt.discriminant import Model, term_names, term_spans, with_terms
-from bdt.formula import Design
+from bdt.formula import Design, Training
 from bdt.theory import DEFAULT_TOL
-
-if TYPE_CHECKING:
-    from bdt.analysis._trials import Study
 
 _MOST_TO_SEARCH = 200
 
 
-def why_not(study: "Study", model: Model, error: str) -> str:
+def why_not(study: Study, model: Model, error: str) -> str:
     sample, names = study.sample, term_names(study.sample)
     if _can_fit(study, model, list(range(len(names)))):
         return error  # it came from holding rows out
@@ -35,7 +32,7 @@ def why_not(study: "Study", model: Model, error: str) -> str:
     return error
 
 
-def determined_terms(study: "Study") -> list[str]:
+def determined_terms(study: Study) -> list[str]:
     """The terms that earlier ones determine within classes."""
     if study.sample.table.width > min(_MOST_TO_SEARCH, study.sample.table.height - len(study.labels)):
         return []
@@ -44,7 +41,7 @@ def determined_terms(study: "Study") -> list[str]:
     return [str(name) for at, name in enumerate(term_names(study.sample)) if at not in kept]
 
 
-def _smaller_sets(study: "Study") -> Iterator[tuple[str, list[int]]]:
+def _smaller_sets(study: Study) -> Iterator[tuple[str, list[int]]]:
     """Sets of terms to try, each with what is wrong with the rest."""
     summary, spans = study.summary, term_spans(study.sample)
     spreads = np.linalg.norm(summary.pooled.root, axis=0) / np.sqrt(max(summary.counts.sum() - 1, 1))
@@ -79,19 +76,19 @@ def _independent(
     return kept
 
 
-def _can_fit(study: "Study", model: Model, terms: list[int]) -> bool:
+def _can_fit(study: Study, model: Model, terms: list[int]) -> bool:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", BdtWarning)
             design = with_terms(study.sample, terms).predictors
             assert isinstance(design, Design)
-            model.fit(model.read(design.formula, study.frame), study.prior)
+            model.fit(model.read(Training(design.formula, study.frame, None, None)), study.prior)
     except BdtError:
         return False
     return True
 
 
-def _option(study: "Study", sample: Sample, terms: list[int]) -> str:
+def _option(study: Study, sample: Sample, terms: list[int]) -> str:
     design = with_terms(sample, terms).predictors
     assert isinstance(design, Design)
     if study.request.formula is not None:

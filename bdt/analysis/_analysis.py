@@ -12,25 +12,33 @@ import numpy as np
 import pandas as pd
 
 from bdt._data import Sample
-from bdt._errors import BdtError, BdtWarning, counted, listed
+from bdt._errors import BdtError, BdtWarning, counted
+from bdt.analysis._answer import in_words
 from bdt.analysis._appendix import the_fit, what_was_read
 from bdt.analysis._assumptions import assumptions
+from bdt.analysis._chance import against_chance
 from bdt.analysis._choices import MOST_FEATURES, MOST_ROWS_AND_FEATURES, Request, plan
+from bdt.analysis._columns import Dataset
 from bdt.analysis._comparison import best_model, which_model
-from bdt.analysis._dataset import Dataset, read_dataset
-from bdt.analysis._new_rows import NewRows, inputs_of
-from bdt.analysis._quality import headline, how_good, judgement
-from bdt.analysis._r_script import LiveCheck, check_in_r, r_script, run_in_r
-from bdt.analysis._trials import Study, run_study
+from bdt.analysis._costs import what_costs_change
+from bdt.analysis._dataset import read_dataset
+from bdt.analysis._doubt import how_sure
+from bdt.analysis._quality import held_out_roc, how_good
+from bdt.analysis._r_script import LiveCheck, check_in_r, r_script, run_in_r, stored_rows
+from bdt.analysis._slips import Slip, slips_in
+from bdt.analysis._study import Rows, Study
+from bdt.analysis._test_file import read_test
+from bdt.analysis._trials import add_rivals, run_study
 from bdt.analysis._variables import which_variables
-from bdt.discriminant import write_model
+from bdt.analysis._verdict import Colour, box, headline, judged, results_json
+from bdt.discriminant import with_gap_marks, write_model
 from bdt.files import Reading, open_source, write_csv
 from bdt.formula import Design, read_formula_sample
 from bdt.inference import FitSummary
 from bdt.parity import NoRError, find_rscript
-from bdt.report import Progress, Report, Verdict, Writer, figure_files, file_hash, writer_of
+from bdt.report import Progress, Report, Writer, figure_files, file_hash, writer_of
 
-FILES = ("model.json", "analysis.R", "data.csv")
+FILES = ("model.json", "analysis.R", "data.csv", "results.json")
 _MOST_REMARKS = 12
 
 
@@ -55,42 +63,62 @@ def analyze_file(path: Path, request: Request, reading: Reading, live: bool, pro
         dataset = read_dataset(source, chosen, progress)
     frame, accounts = dataset.frame, [f"Read {path} as {source.account}."]
     with _noting_warnings(dataset):
-        sample = _checked_sample(chosen.formula, frame, request)
-        test = (
-            None
-            if request.test is None
-            else _read_test(
+        sample, test = _checked_sample(chosen.formula, frame, request), None
+        if request.test is not None:
+            test = read_test(
                 request.test, path, replace(reading, header=source.has_header), sample, dataset, accounts
             )
-        )
-        prior = request.priors(
-            frame.iloc[:, 0].cat.categories.tolist(), source.names.index(chosen.response) in source.factors
-        )
-        study = run_study(request, chosen.formula, frame, sample, test, prior, progress)
+        labels = frame.iloc[:, 0].cat.categories.tolist()
+        prior = request.priors(labels, source.names.index(chosen.response) in source.factors)
+        study = run_study(request, chosen.formula, Rows(frame, dataset.groups), sample, test, prior, progress)
+        add_rivals(study, progress)
+    chance, slips = against_chance(study, progress), slips_in(study.every_term)
+    doubts = dataset.doubts + ([_without_slips(study, slips, progress)] if slips else [])
+    judgement, curve = judged(study.main.score, chance), held_out_roc(study)
     summary = FitSummary(
         study.summary.pooled, study.labels, study.sample.predictors.names, np.asarray(study.fit.prior)
     )
     script = r_script(study, summary)
     progress("Checking against R")
-    in_r = run_in_r(script, frame) if live else None
+    in_r = run_in_r(script, stored_rows(study)) if live else None
 
     progress("Drawing")
+    is_grouped = dataset.groups is not None or dataset.may_have_groups
     with matplotlib.style.context("default"), ThreadPoolExecutor(1) as pool:
-        hashes = pool.submit(
+        hashing = pool.submit(
             lambda: {each.name: file_hash(each) for each in filter(None, (path, request.test))}
         )
         answers = [
-            how_good(study),
+            how_good(study, chance, judgement, curve),
+            *([] if study.loss is None else [what_costs_change(study, study.loss)]),
+            how_sure(study),
             which_model(study),
-            which_variables(study, summary),
-            assumptions(study, summary),
+            which_variables(study, summary, is_grouped),
+            assumptions(study, summary, is_grouped),
         ]
     answers += [what_was_read(source, dataset), the_fit(study), check_in_r(study, in_r)]
+    disagrees, colour = in_r is not None and not in_r.passed, judgement.colour
+    if colour is Colour.GREEN and (doubts or best_model(study)[0]):
+        colour = Colour.AMBER
+    colour, findings = Colour.RED if disagrees else colour, [judgement.text, *_findings(study, in_r)]
+    further = {
+        "auc": curve and curve.auc,
+        "auc_interval": curve and curve.interval,
+        "suspect_cells": [
+            {"row": int(frame.index[each.position]), "column": each.column, "value": each.value}
+            for each in slips
+        ],
+        "doubts": doubts,
+        "remarks": dataset.remarks,
+        "agrees_with_r": in_r and in_r.passed,
+        "inputs": hashing.result(),
+    }
     sections = [answer.section for answer in answers]
     writers: list[Writer] = [
-        partial(write_model, study.fit),
+        partial(write_model, with_gap_marks(study.fit, reading.missing)),
         writer_of(script.encode()),
-        partial(write_csv, frame),
+        partial(write_csv, stored_rows(study)),
+        writer_of(results_json(study, colour, chance, further)),
     ]
     files = dict(zip(FILES, writers, strict=True)) | figure_files(sections)
     for name, table in (pair for answer in answers for pair in answer.tables.items()):
@@ -101,18 +129,11 @@ def analyze_file(path: Path, request: Request, reading: Reading, live: bool, pro
     remarks = dataset.remarks[:_MOST_REMARKS]
     if len(dataset.remarks) > len(remarks):
         remarks.append(f"The report has {counted(len(dataset.remarks) - len(remarks), 'more remark')}.")
-    findings = _findings(study, in_r)
+    verdict = box(study, colour, [*doubts, " ".join(findings), *remarks])
     report = Report(
-        "analyze",
-        f"Discriminant analysis of {path.name}",
-        _verdict(study, in_r, findings, remarks),
-        sections,
-        hashes.result(),
-        files,
+        "analyze", f"Discriminant analysis of {path.name}", verdict, sections, hashing.result(), files
     )
-    return Analysis(
-        report, [headline(study.main), *findings, *accounts], remarks, in_r is not None and not in_r.passed
-    )
+    return Analysis(report, [headline(study.main), *findings, *accounts], doubts + remarks, disagrees)
 
 
 @contextmanager
@@ -146,65 +167,36 @@ def _checked_sample(formula: str, frame: pd.DataFrame, request: Request) -> Samp
     return sample
 
 
-def _read_test(
-    path: Path, training: Path, reading: Reading, sample: Sample, dataset: Dataset, accounts: list[str]
-) -> pd.DataFrame:
-    """Its complete rows, with the classes first. `accounts` and the dataset's remarks are added to."""
-    inputs = {dataset.frame.columns[0]: sample.levels.labels, **inputs_of(sample.predictors)}
-    same_kind = path.suffix.lower() == training.suffix.lower()
-    with open_source(
-        path, list(map(str, inputs)), reading if same_kind else replace(reading, sheet=None, skip=None)
-    ) as source:
-        rows = NewRows(source, inputs)
-        try:
-            frames = list(rows)
-        except BdtError as error:
-            raise BdtError(f"In {path}: {error}") from None
-    test = pd.concat(frames).dropna() if frames else pd.DataFrame()
-    if test.empty:
-        raise BdtError(f"{path} has no complete row to test on.")
-    accounts.append(f"Read {path} as {source.account}.")
-    dataset.remarks += rows.remarks()
-    if dropped := sum(map(len, frames)) - len(test):
-        dataset.remarks.append(f"Dropped {counted(dropped, 'row')} of {path} with a missing value.")
-    if absent := [label for label, count in test.iloc[:, 0].value_counts(sort=False).items() if not count]:
-        dataset.remarks.append(
-            f"{path} has no row of class {listed(absent)}, which makes guessing easier there."
-        )
-    if path.samefile(training):
-        dataset.remarks.append("The test file is the file that was fitted, so its figures are flattered.")
-    return test
+def _without_slips(study: Study, slips: list[Slip], progress: Progress) -> str:
+    numbers = study.frame.index[[slip.position for slip in slips]].tolist()
+    cells = [
+        f"row {number}, column {slip.column!r} has {slip.value:.10g}, where its class's median is "
+        f"{slip.usual:.4g}"
+        for number, slip in zip(numbers, slips, strict=True)
+    ]
+    those = "that row" if len(set(numbers)) == 1 else "those rows"
+    finding = (
+        f"Check for a slip: {in_words(cells, most=4)}. No other value in the column is nearly so far out."
+    )
+    rows = study.rows.without(numbers)
+    try:
+        with warnings.catch_warnings(action="ignore", category=BdtWarning):
+            sample = read_formula_sample(study.formula, rows.frame)
+            trial = run_study(
+                study.request, study.formula, rows, sample, study.test, study.prior, progress
+            ).main
+    except BdtError as error:
+        return f"{finding} Without {those}, there is no fit: {error}"
+    return f"{finding} Without {those}, {headline(trial)[0].lower()}{headline(trial)[1:]}"
 
 
 def _findings(study: Study, in_r: LiveCheck | None) -> list[str]:
     is_beaten, comparison = best_model(study)
     # With more variables than rows, there are seldom rows enough to prove a gap.
     is_wide = study.sample.table.width > study.sample.table.height
-    findings = [judgement(study.main.score)[1], *([comparison] if is_beaten or is_wide else [])]
+    findings = [comparison] if is_beaten or is_wide else []
     if study.flattering is not None and study.flattering.accuracy > study.main.score.accuracy:
         findings.append(
             f"Selecting once from all the rows would have claimed {study.flattering.accuracy:.1%}."
         )
     return findings if in_r is None else [*findings, in_r.sentence]
-
-
-def _verdict(study: Study, in_r: LiveCheck | None, findings: list[str], remarks: list[str]) -> Verdict:
-    score, (low, high) = study.main.score, study.main.score.interval
-    outcome = judgement(score)[0]
-    if outcome and best_model(study)[0]:
-        outcome = None
-    facts = [
-        (f"{score.accuracy:.1%}", f"accuracy ({low:.1%} to {high:.1%})"),
-        *([(score.text, score.measure)] if not score.is_plain else []),
-        (score.baseline.text, f"{score.measure} by guessing"),
-        (
-            f"{len(study.frame):,} × {study.sample.table.width:,}",
-            f"rows and features, in {counted(len(study.labels), 'class')}",
-        ),
-    ]
-    return Verdict(
-        headline(study.main),
-        False if in_r and not in_r.passed else outcome,
-        facts,
-        [" ".join(findings), *remarks],
-    )

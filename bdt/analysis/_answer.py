@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from bdt.report import Block, Section, Table
+from bdt.report import Block, Paragraph, Section, Table
 
 MOST_ROWS = 25
 _MOST_COLUMNS = 12
@@ -61,6 +61,8 @@ _TITLES = {
     "wilks": "Wilks' Λ",
     "f_to_remove": "F to remove",
     "p_to_remove": "p to remove",
+    "f_p_value": "p of F",
+    "m": "Box's M",
     "chi_square": "χ²",
     "canonical_correlation": "canonical correlation",
     "partial_f": "F to enter",
@@ -76,6 +78,14 @@ def _cell(value: object, form: str) -> str:
     if form == "p":
         return p_text(float(value)).removeprefix("p ").removeprefix("= ")
     return format(value, form) if form else number_text(float(value))
+
+
+def not_independent(tests: str) -> Paragraph:
+    return Paragraph(
+        f"{tests} assume that the rows are independent, and these rows seem to come in groups. So their "
+        "p-values are "
+        "too small. They are given as descriptions, and the verdict does not use them."
+    )
 
 
 def number_text(value: float) -> str:

@@ -1,14 +1,20 @@
 """What few readers need: how the file was read, and the fit itself."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
-from bdt._errors import counted, listed
+from bdt._data import Floats, Integers
+from bdt._errors import BdtError, counted, listed
 from bdt.analysis._answer import Answer
-from bdt.analysis._dataset import Dataset
-from bdt.analysis._trials import Study
+from bdt.analysis._columns import Dataset
+from bdt.analysis._digits import digits_to_print
+from bdt.analysis._study import Study
 from bdt.files import Source
 from bdt.report import Code, Paragraph, Table
+from bdt.theory import Boundary
 
 _MOST_LINES = 300
 _MOST_TERMS = 500
@@ -68,17 +74,29 @@ def the_fit(study: Study) -> Answer:
         ),
         Code("\n".join(lines), caption=f"The {study.main.name} fit, as it prints"),
     ]
-    if (
-        len(fit.levels) == 2
-        and study.sample.table.width <= _MOST_TERMS
-        and (rule := getattr(fit, "rule", None)) is not None
-    ):
-        boundary, (first, second) = rule.boundary(), fit.levels
-        if np.count_nonzero(boundary.quadratic) / 2 + len(boundary.linear) <= _MOST_TERMS:
-            caption = (
-                f"Its boundary. The left side is the log of the posterior odds of {first!r} against "
-                f"{second!r}"
-            )
-            caption += "" if study.loss is None else ". The costs move the cutoff away from 0"
-            answer.blocks.append(Code(boundary.equation(), wrap=True, caption=caption))
+    if len(fit.levels) == 2 and study.sample.table.width <= _MOST_TERMS and hasattr(type(fit), "rule"):
+        with suppress(BdtError):  # costs under which a class is never chosen leave no boundary
+            _add_boundary(answer, study, fit.rule.boundary(loss=study.loss))  # type: ignore[attr-defined]
     return answer
+
+
+def _add_boundary(answer: Answer, study: Study, boundary: Boundary) -> None:
+    if np.count_nonzero(boundary.quadratic) / 2 + len(boundary.linear) > _MOST_TERMS:
+        return
+
+    def classify(points: Floats, rounded: Callable[[Floats], Floats]) -> Integers:
+        slopes = points @ rounded(np.triu(boundary.quadratic) + np.triu(boundary.quadratic, 1)) + rounded(
+            boundary.linear
+        )
+        return (np.einsum("ij,ij->i", slopes, points) + rounded(np.array(boundary.constant)) > 0).astype(
+            np.intp
+        )
+
+    first, second = study.labels
+    caption = (
+        f"Its boundary. The left side is the log of the posterior odds of {first!r} against {second!r}"
+        if study.loss is None
+        else f"Its boundary under your costs. It says {first!r} where the left side is positive"
+    )
+    digits = max(7, digits_to_print(study.sample.table, classify, boundary.quadratic.size))
+    answer.blocks.append(Code(boundary.equation(digits=digits), wrap=True, caption=caption))

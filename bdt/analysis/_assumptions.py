@@ -1,48 +1,36 @@
 """Do the assumptions hold?"""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
 from bdt._data import Floats, Integers, Mask, Table, row_blocks
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis import _figures as figures
-from bdt.analysis._answer import Answer, number_text, p_text
-from bdt.analysis._trials import Study
+from bdt.analysis._answer import MOST_ROWS, Answer, in_words, not_independent, number_text, p_text
+from bdt.analysis._study import Study
 from bdt.discriminant import FAR_CHANCE, Fit, distance_dimensions, distance_limits, training_rows
-from bdt.evaluation import chance_of_at_least
+from bdt.evaluation import SIGNIFICANCE, chance_of_at_least
 from bdt.formula import Design
-from bdt.inference import FitSummary, table_of
+from bdt.inference import MOST_ROWS_FOR_SHAPIRO, BoxM, FitSummary, mardia, mshapiro_test, table_of
 from bdt.report import Paragraph
 
 # Box's test is so sensitive that it is usually read at this level.
 _BOX_LEVEL = 0.001
+_MOST_VARIABLES = 100
 
 
-def assumptions(study: Study, summary: FitSummary) -> Answer:
+def assumptions(study: Study, summary: FitSummary, is_grouped: bool) -> Answer:
     answer = Answer("Do the assumptions hold?")
+    if is_grouped:
+        answer.blocks.append(not_independent("Box's M and the tests of normality"))
     try:
-        box = summary.box_m
+        answer.blocks.append(Paragraph(_box_m(summary.box_m, is_grouped)))
+        answer.tables["box-m"] = table_of(summary, "box_m")
     except BdtError as reason:
         answer.blocks.append(Paragraph(str(reason)))
-    else:
-        verdict = (
-            "differ"
-            if box.p_value < _BOX_LEVEL
-            else f"do not clearly differ, at the usual level of {_BOX_LEVEL:g}"
-        )
-        advice = (
-            " lda assumes that they do not. Whether that costs anything shows in the comparison of models "
-            "above."
-            if box.p_value < _BOX_LEVEL
-            else ""
-        )
-        answer.blocks.append(
-            Paragraph(
-                f"By Box's M, the classes' covariances {verdict}: χ²({box.df:,}) = "
-                f"{number_text(box.statistic)}, {p_text(box.p_value)}.{advice}"
-            )
-        )
-        answer.tables["box-m"] = table_of(summary, "box_m")
+    _add_normality(answer, study, is_grouped)
     design = study.sample.predictors
     if isinstance(design, Design) and (factors := [part.plain_name for part in design.parts if part.levels]):
         answer.blocks.append(
@@ -60,6 +48,71 @@ def assumptions(study: Study, summary: FitSummary) -> Answer:
     else:
         _add_distances(answer, study, limits)
     return answer
+
+
+def _box_m(box: BoxM, is_grouped: bool) -> str:
+    statistics = (
+        f"M = {number_text(box.m)}, F({box.df:,}, {number_text(box.df2)}) = {number_text(box.f)}, "
+        f"{p_text(box.f_p_value)}; or χ²({box.df:,}) = {number_text(box.statistic)}, {p_text(box.p_value)}."
+    )
+    if is_grouped:
+        return f"Box's test of equal covariances gives {statistics}"
+    if box.p_value >= _BOX_LEVEL:
+        return (
+            "By Box's M, the classes' covariances do not clearly differ, at the usual level of "
+            f"{_BOX_LEVEL:g}: {statistics}"
+        )
+    return (
+        f"By Box's M, the classes' covariances differ: {statistics} lda assumes that they do not. Whether "
+        "that "
+        "costs anything shows in the comparison of models above."
+    )
+
+
+def _add_normality(answer: Answer, study: Study, is_grouped: bool) -> None:
+    """Class by class, on evenly spaced rows of a large one."""
+    table, tests = study.sample.table, {}
+    members = list(study.sample.members.values()) if table.width <= _MOST_VARIABLES else []
+    for label, rows in zip(study.labels[:MOST_ROWS], members, strict=False):
+        points = table.rows(rows[:: 1 + (len(rows) - 1) // MOST_ROWS_FOR_SHAPIRO])
+        with suppress(BdtError):  # a class that is too small or singular
+            moments, shapiro = mardia(points), mshapiro_test(points)
+            p_skew = moments.p_small if len(points) < 20 else moments.p_skew
+            tests[label] = [
+                len(points),
+                moments.b1p,
+                p_skew,
+                moments.b2p,
+                moments.p_kurt,
+                shapiro.statistic,
+                shapiro.p_value,
+            ]
+    if not tests:
+        answer.blocks.append(
+            Paragraph(
+                "Normality was not tested. That needs a class whose covariance is not singular, and at "
+                f"most {_MOST_VARIABLES} variables."
+            )
+        )
+        return
+    columns = ["rows", "skewness", "p of skewness", "kurtosis", "p of kurtosis", "Shapiro–Wilk W", "p of W"]
+    frame = pd.DataFrame.from_dict(tests, orient="index", columns=columns).rename_axis("class")
+    unlike = frame.index[frame[columns[2:5:2]].min(axis=1) < SIGNIFICANCE / (2 * len(frame))]
+    if not is_grouped:
+        finding = (
+            f"{in_words(map(repr, unlike))} {'is' if len(unlike) == 1 else 'are'} not"
+            if len(unlike)
+            else "none is clearly other than"
+        )
+        answer.blocks.append(
+            Paragraph(
+                f"Of the {counted(len(frame), 'class')} tested for Mardia's skewness and kurtosis, "
+                f"{finding} Gaussian, "
+                "at 5% over all those tests. The held-out figures do not assume it, but the posteriors do."
+            )
+        )
+    caption = "Tests of normality. Shapiro and Wilk's looks towards the farthest row, so its p is too small"
+    answer.add_table("normality", caption, frame, folded=True, formats=dict.fromkeys(columns[2::2], "p"))
 
 
 def _add_distances(answer: Answer, study: Study, limits: Floats) -> None:

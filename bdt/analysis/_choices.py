@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +39,8 @@ class Request:
     costs: Sequence[str] = ()
     select: bool = False
     test: Path | None = None
+    group: str | None = None
+    permutations: int | None = None
 
     def __post_init__(self) -> None:
         model_named(self.method, "--method")
@@ -65,7 +67,7 @@ class Request:
     def names(self) -> list[str]:
         """Every name that the header may be expected to have."""
         features = [name for entry in self.features for name in (entry, *entry.split(","))]
-        return [*filter(None, [self.class_column]), *columns_in(self.tree), *features]
+        return [*filter(None, [self.class_column, self.group]), *columns_in(self.tree), *features]
 
     def priors(self, labels: Sequence[str], are_in_the_files_order: bool) -> Prior:
         """Read `equal`, `a=0.3,b=0.7` or `0.3,0.7`. Repeat the option for labels that hold commas."""
@@ -123,6 +125,7 @@ class Plan:
     unused: frozenset[str]  # named in the formula only to be taken out
     formula: str
     automatic: bool  # the user named no columns, so we may leave out those that do not suit
+    group: str | None = None
 
 
 def plan(request: Request, source: Source) -> Plan:
@@ -131,6 +134,7 @@ def plan(request: Request, source: Source) -> Plan:
     def spelt(name: str) -> str:
         return name if named[name] == 1 else source.names[source.position(name)]
 
+    group = None if request.group is None else spelt(request.group)
     if request.formula is None:
         response = spelt(request.class_column or "")
         asked = [
@@ -140,12 +144,14 @@ def plan(request: Request, source: Source) -> Plan:
         ]
         if response in asked:
             raise BdtError(f"{response!r} holds the classes, so it cannot also be one of the --features.")
-        candidates = list(dict.fromkeys(asked)) or [name for name in named if name != response]
+        candidates = list(dict.fromkeys(asked)) or [name for name in named if name not in (response, group)]
         chosen = Plan(
             response, candidates, frozenset(), frozenset(), f"{deparse(response)} ~ .", automatic=not asked
         )
     else:
-        chosen = _plan_for_formula(deparse(request.tree, lambda name: spelt_name(spelt(name))), list(named))
+        chosen = _plan_for_formula(
+            deparse(request.tree, lambda name: spelt_name(spelt(name))), list(named), group
+        )
         if request.class_column is not None and spelt(request.class_column) != chosen.response:
             raise BdtError(
                 f"--class is {request.class_column!r}, but --formula has {chosen.response!r} on its left."
@@ -157,11 +163,21 @@ def plan(request: Request, source: Source) -> Plan:
         )
     for name in chosen.candidates:
         spelt(name)  # refuses a name that two columns have
-    return chosen
+    if group == chosen.response:
+        raise BdtError(
+            f"{group!r} holds the classes. --group names rows that belong together, as one subject's do."
+        )
+    if group in chosen.candidates and group not in chosen.unused:
+        raise BdtError(
+            f"{group!r} holds the groups, so it cannot also be a feature: a held-out group is a new one."
+        )
+    return replace(chosen, group=group)
 
 
-def _plan_for_formula(text: str, named: list[str]) -> Plan:
-    formula = parse_formula(text, named)
+def _plan_for_formula(text: str, named: list[str], group: str | None) -> Plan:
+    """A dot does not stand for the groups."""
+    is_mentioned = group in columns_in(parse(text))
+    formula = parse_formula(text, [name for name in named if name != group or is_mentioned])
     response = without_wrappers(formula.response)
     if not isinstance(response, str):
         raise BdtError("The left side of --formula must be the column that holds the classes.")

@@ -1,11 +1,14 @@
 """Which model?"""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 
 from bdt.analysis._answer import Answer, in_words, p_text
-from bdt.analysis._score import SIGNIFICANCE, Score
-from bdt.analysis._trials import Study
+from bdt.analysis._score import Score
+from bdt.analysis._study import Study
+from bdt.evaluation import SIGNIFICANCE
 from bdt.report import Paragraph
 
 
@@ -18,7 +21,8 @@ def which_model(study: Study) -> Answer:
             rows[trial.name][score.measure] = 1 - score.risk if score.loss is None else score.risk
         rows[trial.name]["p_value"] = np.nan if score is main else score.p_against(main)
     answer.blocks.append(Paragraph(f"{best_model(study)[1]} {_worse_models(study, scores)}".strip()))
-    test = "McNemar's exact test" if main.is_plain else "a paired test"
+    test = "McNemar's exact test" if main.is_plain and main.groups is None else "a paired test"
+    test += "" if main.groups is None else " over the groups,"
     answer.add_table(
         "models",
         f"Every model on the same {len(main.truth):,} rows; p is from {test} against {study.main.name}",
@@ -48,7 +52,7 @@ def best_model(study: Study) -> tuple[bool, str]:
             f"No model is clearly better than {name}. The best is {trial.name}: {gap}, which may be noise "
             f"({p}).",
         )
-    advice = f"To use it, give --method {trial.name}."
+    advice = f"To use it, give --method {shlex.quote(trial.name)}."
     return True, f"{trial.name} does better than {name}: {gap}, which is more than noise ({p}). {advice}"
 
 

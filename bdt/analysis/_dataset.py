@@ -1,8 +1,6 @@
-"""Clean a file's columns into a data frame, keeping account of all that was left out or looks wrong."""
+"""Read a file's columns, and keep the rows that can be used."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from typing import Any
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -12,54 +10,67 @@ import pyarrow.compute as pc
 from bdt._data import Integers, plain_column
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis import _suitability as suitability
-from bdt.analysis._choices import MOST_CLASSES, MOST_LEVELS, Plan
-from bdt.files import Cells, Source, as_text, looks_numeric, read_labels, read_numbers, tidy_label
+from bdt.analysis._choices import MOST_CLASSES, Plan
+from bdt.analysis._columns import ColumnReader, Dataset
+from bdt.analysis._dependence import copied_share
+from bdt.files import Cells, Source
 from bdt.formula import deparse, evaluate, parse_formula
 from bdt.report import Progress
 
-
-@dataclass
-class Dataset:
-    """`frame` holds the complete rows, with the classes first, indexed by their numbers in the file."""
-
-    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
-    rows_read: int = 0
-    roles: dict[str, str] = field(default_factory=dict)  # what became of each column
-    dropped_rows: dict[str, Integers] = field(default_factory=dict)  # the rows that lack each variable
-    remarks: list[str] = field(default_factory=list)
-    likely_causes: list[str] = field(default_factory=list)  # the remarks that may explain a fit's failure
+# This many columns that were not chosen are still searched for one that names groups.
+_MOST_BYSTANDERS = 30
 
 
 def read_dataset(source: Source, plan: Plan, progress: Progress) -> Dataset:
     rows, cells = _read_cells(source, plan, progress)
-    reader = _ColumnReader(source, plan, rows)
+    reader = ColumnReader(source, plan, rows)
     dataset, columns = reader.dataset, {plan.response: reader.classes(cells.pop(plan.response))}
+    groups = None if plan.group is None else reader.groups(plan.group, cells[plan.group])
     for name in plan.candidates:
         progress(f"Reading column {name}")
         if (column := reader.predictor(name, cells.pop(name))) is not None:
             columns[name] = column
+    for name in (name for name in cells if name != plan.group):
+        reader.bystander(name, cells[name])
+    cells.clear()
     pa.default_memory_pool().release_unused()
     dataset.remarks[:0] = [*source.remarks, *reader.remarks()]
     if len(columns) == 1:
-        reasons = "".join(f" {remark}" for remark in dataset.remarks[:3])
+        reasons = "".join(f" {remark}" for remark in [*dataset.doubts, *dataset.remarks][:3])
         raise BdtError(f"{source.path} has no column to predict {plan.response!r} from.{reasons}")
     dataset.frame = _usable_rows(pd.DataFrame(columns, index=rows, copy=False), plan, dataset)
+    if groups is not None:
+        dataset.groups = complete_groups(
+            pd.Series(groups, rows, name=plan.group)[dataset.frame.index], source
+        )
+    _note_copies(dataset)
     return dataset
 
 
-def gaps_remark(gaps: Counter[str]) -> list[str]:
-    """`gaps` counts the cells among numbers that were taken as missing. NA needs no remark."""
-    unusual = {text: count for text, count in gaps.items() if text != "NA"}
-    return (
-        [f"Took {counted(sum(unusual.values()), 'cell')} of {listed(unusual)} among numbers as missing."]
-        if unusual
-        else []
-    )
+def complete_groups(groups: pd.Series, source: Source) -> pd.Series:
+    if len(gaps := groups.index[groups.isna()]):
+        raise BdtError(
+            f"Column {groups.name!r} of {source.path} has no group in {counted(len(gaps), 'row')}: "
+            f"{listed(gaps.tolist())}. Give every row its group, even if the cell would repeat the one above."
+        )
+    return groups
+
+
+def _note_copies(dataset: Dataset) -> None:
+    if share := copied_share(dataset.frame):
+        is_serious = share >= 0.1 and dataset.groups is None
+        (dataset.doubts if is_serious else dataset.remarks).append(
+            f"{'Many' if share >= 0.1 else 'Some'} rows repeat another exactly ({share:.0%} of them). If "
+            "they "
+            "are copies, the held-out figures are flattered: remove them, or give them one --group."
+        )
 
 
 def _read_cells(source: Source, plan: Plan, progress: Progress) -> tuple[Integers, dict[str, Cells]]:
     every_position = {name: at for at, name in enumerate(source.names)}
-    positions = {name: every_position[name] for name in (plan.response, *plan.candidates)}
+    chosen = dict.fromkeys(filter(None, (plan.response, plan.group, *plan.candidates)))
+    bystanders = [name for name in every_position if name and name not in chosen][:_MOST_BYSTANDERS]
+    positions = {name: every_position[name] for name in (*chosen, *bystanders)}
     pieces: dict[str, list[Cells]] = defaultdict(list)
     numbers, classes = [], set()
     for batch in source.batches():
@@ -76,87 +87,6 @@ def _read_cells(source: Source, plan: Plan, progress: Progress) -> tuple[Integer
     if not numbers:
         raise BdtError(f"{source.path} has a header, but no rows under it.")
     return np.concatenate(numbers), {name: pa.chunked_array(parts) for name, parts in pieces.items()}
-
-
-class _ColumnReader:
-    def __init__(self, source: Source, plan: Plan, rows: Integers) -> None:
-        self._source, self._plan, self._rows = source, plan, rows
-        self._factors = {source.names[at]: factor for at, factor in source.factors.items()}
-        self._findings: dict[str, list[str]] = defaultdict(list)  # the columns of which each phrase is true
-        self._gaps: Counter[str] = Counter()
-        self.dataset = Dataset(rows_read=len(rows))
-
-    def remarks(self) -> list[str]:
-        return [
-            *(suitability.about(names, phrase) for phrase, names in self._findings.items()),
-            *gaps_remark(self._gaps),
-        ]
-
-    def classes(self, cells: Cells) -> pd.Categorical:
-        name = self._plan.response
-        self.dataset.roles[name], classes = "the classes", self._labels(name, cells).as_unordered()
-        self._note_spellings(name, cells, classes)
-        if doubt := suitability.doubt_about_gaps(classes):
-            self._findings[doubt].append(name)
-        if suitability.is_a_measurement(classes):
-            remark = (
-                f"Column {name!r} looks like a measurement, and each of its {len(classes.categories)} values "
-                "is a class. Check --class."
-            )
-            self.dataset.remarks.append(remark)
-            self.dataset.likely_causes.append(remark)
-        return classes
-
-    def predictor(self, name: str, cells: Cells) -> Any:
-        """The column's values, or None if it is left out."""
-        if name in self._plan.unused:
-            self.dataset.roles[name] = "taken out by the formula"
-            return self._labels(name, cells)
-        is_chosen_factor = name in self._plan.as_labels or name in self._factors
-        values: Any
-        if not is_chosen_factor and looks_numeric(cells):
-            values, gaps = read_numbers(cells, self._rows, name, self._source.style)
-            flaw, doubt, role = (
-                suitability.flaw_in_numbers(name, values),
-                suitability.doubt_about_numbers(values),
-                "number",
-            )
-        else:
-            values, gaps = self._labels(name, cells), {}
-            flaw, role = (
-                suitability.flaw_in_labels(name, cells, values),
-                f"factor with {counted(len(values.categories), 'level')}",
-            )
-            doubt = None if name in self._plan.as_labels or flaw else suitability.doubt_about_labels(values)
-        if flaw and self._plan.automatic:
-            self.dataset.roles[name] = f"left out: it {suitability.inflected(flaw, 1)}"
-            self._findings[f"{flaw}, so {{it is|they are}} left out."].append(name)
-            return None
-        if isinstance(values, pd.Categorical):
-            if len(values.categories) > MOST_LEVELS:
-                raise BdtError(
-                    f"Column {name!r} has {len(values.categories):,} different values, past the limit of "
-                    f"{MOST_LEVELS} levels for a factor. Leave it out with --features or --formula."
-                )
-            self._note_spellings(name, cells, values)
-        if flaw:
-            doubt = f"{flaw}, but {{is|are}} used, as {{a |}}{role.split()[0]}{{|s}}."
-        if doubt:
-            self._findings[doubt].append(name)
-        self._gaps.update(gaps)
-        self.dataset.roles[name] = role
-        return values
-
-    def _labels(self, name: str, cells: Cells) -> pd.Categorical:
-        order, is_ranked = self._factors.get(name, ([], False))
-        labels = read_labels(cells, order)
-        return labels.as_ordered() if is_ranked else labels
-
-    def _note_spellings(self, name: str, cells: Cells, labels: pd.Categorical) -> None:
-        spellings = dict.fromkeys(map(tidy_label, pc.unique(as_text(cells)).drop_null().to_pylist()))
-        self.dataset.remarks += suitability.near_duplicates(
-            name, sorted(spellings), labels.categories.tolist()
-        )
 
 
 def _usable_rows(frame: pd.DataFrame, plan: Plan, dataset: Dataset) -> pd.DataFrame:
@@ -179,10 +109,6 @@ def _usable_rows(frame: pd.DataFrame, plan: Plan, dataset: Dataset) -> pd.DataFr
             f"Dropped {counted(int((~complete).sum()), 'row')} with an empty cell or NA for {listed(worst)}."
         )
         dataset.remarks.append(dataset.likely_causes[-1])
-    if suitability.has_copied_rows(frame):
-        dataset.remarks.append(
-            "Many rows repeat another exactly. If they are copies, the held-out figures are flattered."
-        )
     has_totals = suitability.ends_with_totals(frame)
     if has_totals:
         dataset.remarks.append(

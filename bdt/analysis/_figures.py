@@ -5,43 +5,102 @@ from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri
+from matplotlib.ticker import PercentFormatter
 
 from bdt import plots
-from bdt._data import Floats, Integers
+from bdt._data import Floats
 from bdt._errors import BdtWarning
-from bdt.analysis._trials import Study
+from bdt.analysis._score import Score
+from bdt.analysis._study import Study
 from bdt.discriminant import LdaFit, term_names, term_spans
-from bdt.evaluation import Roc
+from bdt.evaluation import Roc, exact_interval
 from bdt.formula import Design
-from bdt.plots.style import INK, colour, name_axes, room_for_a_legend, shown
+from bdt.plots.style import INK, colour, name_axes, room_for_a_legend
 from bdt.report import Block, Figure, Paragraph, new_figure, png
 
 _FEATURES_IN_THE_GRID = 4
+_MOST_CLASSES_IN_THE_GRID = 6
 _MOST_POINTS = 2_000
 _MOST_ROWS_IN_THE_GRID = 50_000
 
 
-def roc_curve(curve: Roc, label: str, sensitivity: float, specificity: float) -> Figure:
-    figure, some = new_figure(4.4, 3.9), _spread(len(curve.thresholds))
-    axes = figure.add_subplot(aspect="equal", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle="--")
-    axes.plot(1 - curve.specificities[some], curve.sensitivities[some], color=colour(0))
-    axes.plot(1 - specificity, sensitivity, "o", color=colour(5))
-    name_axes(axes, ["1 − specificity", f"sensitivity for {shown(label)}"])
+def roc_curve(curve: Roc, sensitivity: float, specificity: float) -> Figure:
+    figure = new_figure(4.4, 3.9)
+    plots.roc(curve, figure.add_subplot()).plot(1 - specificity, sensitivity, "o", color=colour(5))
     return Figure(
         "roc", "The ROC curve of the held-out posteriors. The dot is the rule as it stands.", png(figure)
     )
 
 
-def quantiles(distances: Floats, dimensions: int) -> Figure:
-    ranks = np.union1d(_spread(len(distances)), np.arange(len(distances))[-200:])
-    expected, figure = chdtri(dimensions, 1 - (ranks + 0.5) / len(distances)), new_figure(5.2, 3.7)
-    axes = figure.add_subplot(
-        xlabel=f"quantile of χ²({dimensions})", ylabel="squared distance from own class"
+def null_distribution(score: Score, null: Floats) -> Figure:
+    figure, is_a_share = new_figure(6, 2.6), score.loss is None
+    values, found = (1 - null, 1 - score.risk) if is_a_share else (null, score.risk)
+    axes, edges = (
+        figure.add_subplot(xlabel=score.measure, ylabel="rearrangements"),
+        np.histogram_bin_edges(values, 30),
     )
-    axes.plot([0, expected[-1]], [0, expected[-1]], color=INK, linewidth=0.8)
-    axes.plot(expected, np.sort(distances)[ranks], ".", color=colour(0), markersize=4)
+    if score.is_plain:  # each bar takes the same number of whole rows
+        rows = np.rint(values * len(score.truth))
+        width = 1 + np.ptp(rows) // 30
+        edges = np.arange(rows.min() - 0.5, rows.max() + width, width) / len(score.truth)
+    axes.stairs(*np.histogram(values, edges), fill=True, color="#9aa5ad")
+    axes.axvline(found, color=colour(5), linewidth=2)
+    if is_a_share:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    caption = "The grey bars show what rearranged classes give, and the line what the true ones give."
+    return Figure("permutations", caption, png(figure))
+
+
+def costs(table: pd.DataFrame, given: float) -> Figure:
+    figure = new_figure(6, 3.6)
+    axes = figure.add_subplot(xscale="log", xlabel=f"true {table.index.name}", ylabel="held-out cost per row")
+    for k, (name, column) in enumerate(table.items()):
+        axes.plot(column, ("o-", "s--", "^:")[k], color=colour(k), label=name, markersize=4)
+    axes.axvline(given, color=INK, linewidth=0.8)
+    axes.set_xticks(table.index, [f"{cost:.3g}" for cost in table.index])
+    axes.set_ylim(0, 1.25 * table.iloc[:, :2].max().max() or 1)
+    axes.minorticks_off()
+    axes.legend(fontsize="small")
+    caption = "The line marks your costs. Where the first two curves lie together, a wrong cost does no harm."
+    return Figure("costs", caption, png(figure))
+
+
+def calibration(table: pd.DataFrame, subject: str) -> Figure:
+    figure = new_figure(4.4, 3.9)
+    axes = figure.add_subplot(aspect="equal", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    rows, said, found = table.to_numpy().T
+    low, high = np.transpose(
+        [exact_interval(share * count, count) for share, count in zip(found, rows, strict=True)]
+    )
+    axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle=":")
+    axes.vlines(said, low, high, color=colour(0), alpha=0.35)
+    axes.scatter(said, found, 8 + 70 * np.sqrt(rows / rows.sum()), colour(0))
+    name_axes(axes, [subject, "share that are truly that class"])
+    caption = (
+        "Held-out rows, in bins by their posterior. Sound posteriors lie on the diagonal. A larger dot has "
+        "more rows, and its bar is a 95% interval that takes them as independent."
+    )
+    return Figure("calibration", caption, png(figure))
+
+
+def withholding(curve: pd.DataFrame) -> Figure:
+    figure = new_figure(6, 2.9)
+    axes = figure.add_subplot(xlabel="share of rows withheld", ylabel="error on the rest", xlim=(0, 1))
+    axes.plot(
+        *curve[curve["withheld"] <= 0.95].to_numpy().T,
+        color=colour(0),
+        marker="o" if len(curve) < 10 else "",
+        clip_on=False,
+    )
+    axes.set_ylim(0, max(axes.get_ylim()[1], 0.01))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    return Figure("reject", "The held-out error, as the most doubtful rows are withheld.", png(figure))
+
+
+def quantiles(distances: Floats, dimensions: int) -> Figure:
+    figure = new_figure(5.2, 3.7)
+    plots.draw_quantiles(figure.add_subplot(), distances, dimensions, "own class")
     caption = (
         "Squared Mahalanobis distances against a Gaussian's. Points above the line at the right are heavy "
         "tails."
@@ -73,33 +132,47 @@ def _pairs(study: Study, ranked: list[Hashable]) -> Block:
     columns = sorted([numeric[name] for name in ranked if name in numeric][:_FEATURES_IN_THE_GRID])
     if len(columns) < 2:
         return Paragraph("There is no grid of pairs, because there are fewer than two numeric features.")
+    classes = _most_confused(study.main.score)
+    members = [rows for code, rows in enumerate(sample.members.values()) if code in classes]
     # Every so many rows of each class, so that none is lost.
-    step = 1 + sample.table.height // _MOST_ROWS_IN_THE_GRID
-    rows = np.concatenate(
-        [members[:: step if len(members) > 100 * step else 1] for members in sample.members.values()]
-    )
+    step = 1 + sum(map(len, members)) // _MOST_ROWS_IN_THE_GRID
+    rows = np.concatenate([each[:: step if len(each) > 100 * step else 1] for each in members])
     features = pd.DataFrame(sample.table.rows(rows)[:, columns], columns=[design.names[at] for at in columns])
-    figure = new_figure(
-        *room_for_a_legend(*{2: (6, 4.2), 3: (10, 3.2)}.get(len(columns), (10, 6)), len(study.labels))
+    figure = new_figure(*{2: (6, 4.2), 3: (10, 3.2)}.get(len(columns), (10, 6)))
+    prior = (
+        None
+        if study.prior is None or not study.prior[classes].any()
+        else study.prior[classes] / study.prior[classes].sum()
     )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", BdtWarning)  # the whole fit has reported these
+    with warnings.catch_warnings(action="ignore", category=BdtWarning):  # the whole fit has reported these
         plots.pairs(
             features,
-            study.frame.iloc[rows, 0],
+            study.frame.iloc[rows, 0].cat.remove_unused_categories(),
             figure.add_subplot(),
-            method=study.main.model.name,
-            prior=study.prior,
+            method=study.main.name,
+            prior=prior,
+            loss=None if study.loss is None else study.loss[np.ix_(classes, classes)],
         )
     caption = (
         f"{study.main.name} on pairs of the numeric variables that matter most, with its error on the "
         f"{len(rows):,} rows that it was fitted to."
     )
-    caption += " A sample of them is drawn." if len(rows) > _MOST_POINTS else ""
+    if len(classes) < len(study.labels):
+        caption += f" Only the {len(classes)} classes that are most often confused are fitted and shown."
     return Figure(
-        "pairs", caption + (" Costs play no part here." if study.loss is not None else ""), png(figure)
+        "pairs",
+        caption + (" A sample of the rows is drawn." if len(rows) > _MOST_POINTS else ""),
+        png(figure),
     )
 
 
-def _spread(count: int) -> Integers:
-    return np.unique(np.linspace(0, count - 1, _MOST_POINTS).round().astype(np.intp))
+def _most_confused(score: Score) -> list[int]:
+    """Every class if they are few, and otherwise those of the pairs with the most errors."""
+    if len(score.labels) <= _MOST_CLASSES_IN_THE_GRID + 2:
+        return list(range(len(score.labels)))
+    errors = score.confusion[:, :-1] + score.confusion[:, :-1].T
+    first, second = np.triu_indices(len(errors), 1)
+    worst = np.argsort(-errors[first, second], kind="stable")[:100]
+    return sorted(
+        pd.unique(np.column_stack([first[worst], second[worst]]).ravel())[:_MOST_CLASSES_IN_THE_GRID].tolist()
+    )

@@ -1,77 +1,79 @@
 """How good is the model?"""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from bdt._data import MISSING, Floats
 from bdt._errors import counted
 from bdt.analysis import _figures as figures
-from bdt.analysis._answer import MOST_ROWS, Answer, in_words, p_text
-from bdt.analysis._score import SIGNIFICANCE, Score
-from bdt.analysis._trials import IN_FOLDS, ON_TEST, ONE_OUT, Study, Trial
-from bdt.evaluation import exact_interval, roc
+from bdt.analysis._answer import MOST_ROWS, Answer, in_words
+from bdt.analysis._chance import ChanceTest
+from bdt.analysis._score import Score
+from bdt.analysis._study import ON_TEST, Study
+from bdt.analysis._trials import IN_FOLDS, IN_FOLDS_OF_GROUPS, ONE_GROUP_OUT, ONE_OUT
+from bdt.analysis._verdict import Judgement, headline
+from bdt.evaluation import Roc, roc
 from bdt.report import Paragraph
 
 _METHODS = {
-    ONE_OUT: "Each row was classified by a fit to all the other rows, so these figures are not flattered.",
-    IN_FOLDS: "Each tenth of the rows was classified by a fit to the rest, so nothing is flattered.",
-    ON_TEST: "The rows of the test file took no part in the fit.",
+    ONE_OUT: "Each row was classified by a fit to all the other rows. That takes them as independent.",
+    IN_FOLDS: "Each tenth of the rows was classified by a fit to the rest. That takes them as independent.",
+    ONE_GROUP_OUT: "Each group was classified by a fit to all the others, and intervals count groups.",
+    IN_FOLDS_OF_GROUPS: "Each fold was classified by a fit to the rest, and intervals count groups.",
+    ON_TEST: "The rows of the test file took no part in the fit, or in the choice of the class to guess.",
 }
 _PERCENT = ".1%"
 _MOST_CLASSES_IN_A_TABLE = 11
 
 
-def headline(trial: Trial) -> str:
-    score = trial.score
-    return (
-        f"{trial.how.capitalize()}, {trial.name} classifies {score.correct:,} of "
-        f"{counted(len(score.truth), 'row')} correctly ({score.accuracy:.1%})."
+def class_to_find(score: Score) -> int:
+    """Of two, the smaller."""
+    return int(score.counts[1] <= score.counts[0])
+
+
+def held_out_roc(study: Study) -> Roc | None:
+    """For two classes, with the report's own interval."""
+    score = study.main.score
+    known = score.decided != MISSING
+    if len(score.labels) != 2 or len(np.unique(score.truth[known])) < 2:
+        return None
+    positive = class_to_find(score)
+    curve = roc(score.truth[known], study.posterior[known, positive], positive, direction="<")
+    return replace(curve, interval=score.auc_interval(curve.auc), positive=score.labels[positive])
+
+
+def confusion_table(score: Score) -> pd.DataFrame:
+    table = pd.DataFrame(
+        score.confusion, pd.Index(score.labels, name="True ↓  Predicted →"), [*score.labels, "(none)"]
     )
+    return table if score.confusion[:, -1].any() else table.iloc[:, :-1]
 
 
-def judgement(score: Score) -> tuple[bool | None, str]:
-    """Good, doubtful or no better than guessing; and why."""
-    subject = "That" if score.is_plain else f"Its {score.measure} is {score.text}, which"
-    guess = f"the {score.baseline.text} of always saying {score.labels[score.best_guess]!r}"
-    if score.risk >= score.baseline.risk:
-        return False, f"{subject} is no better than {guess}."
-    if (p := score.p_against_baseline) >= SIGNIFICANCE:
-        outcome, text = None, f"{subject} is better than {guess}, but by no more than noise ({p_text(p)})."
-    else:
-        outcome, text = True, f"{subject} beats {guess} ({p_text(p)})."
-    rates = np.where(score.counts > 0, score.hits / np.maximum(score.counts, 1), 1)
-    if rates[worst := rates.argmin()] >= 0.5:
-        return outcome, text
-    others = (
-        f", and under half of {counted(int((rates < 0.5).sum()) - 1, 'other class')}"
-        if (rates < 0.5).sum() > 1
-        else ""
-    )
-    found = f"only {score.hits[worst]:,}" if score.hits[worst] else "none"
-    return None, (
-        f"{text} {'But it' if outcome else 'It'} finds {found} of the "
-        f"{counted(int(score.counts[worst]), 'row')} of {score.labels[worst]!r} ({rates[worst]:.1%}){others}."
-    )
-
-
-def how_good(study: Study) -> Answer:
+def how_good(study: Study, test: ChanceTest, judgement: Judgement, curve: Roc | None) -> Answer:
     trial, answer = study.main, Answer("How good is it?")
     score, (low, high) = trial.score, trial.score.interval
-    text = (
-        f"{headline(trial)} The 95% interval runs from {low:.1%} to {high:.1%}. {judgement(score)[1]} "
-        f"{_METHODS[trial.how]}"
-    )
-    answer.blocks += [Paragraph(each) for each in (text, _terms(study), _flattering_figure(study)) if each]
+    text = f"{headline(trial)} The 95% interval runs from {low:.1%} to {high:.1%}. {_METHODS[trial.how]}"
+    answer.blocks += [
+        Paragraph(each)
+        for each in (text, _terms(study), _flattering_figure(study), f"{judgement.text} {test.account}")
+        if each
+    ]
+    if test.null is not None and len(test.null):
+        answer.blocks.append(figures.null_distribution(score, test.null))
+        answer.tables["permutations"] = pd.DataFrame(
+            {"risk": test.null}, pd.RangeIndex(1, len(test.null) + 1, name="permutation")
+        )
     classes = _classes(score)
     formats = dict.fromkeys(("rate", "95% from", "95% to", "precision"), _PERCENT)
     shown = classes if len(classes) <= MOST_ROWS else classes.sort_values("rate", kind="stable")
     caption = "Each class: the share of its rows that are found, and of the rows called so that are right"
     answer.add_table("classes", caption, classes, formats=formats, shown=shown)
     _add_confusions(answer, score)
-    assert trial.posterior is not None
-    if len(score.labels) == 2:
-        _add_roc(answer, score, trial.posterior)
-    _add_rows(answer, study, trial.posterior)
+    if curve is not None:
+        _add_roc(answer, score, curve)
+    _add_rows(answer, study, study.posterior)
     return answer
 
 
@@ -114,12 +116,7 @@ def _flattering_figure(study: Study) -> str:
 
 
 def _classes(score: Score) -> pd.DataFrame:
-    low, high = np.transpose(
-        [
-            exact_interval(hits, count) if count else (np.nan, np.nan)
-            for hits, count in zip(score.hits.tolist(), score.counts.tolist(), strict=True)
-        ]
-    )
+    low, high = np.transpose([score.class_interval(code) for code in range(len(score.labels))])
     with np.errstate(invalid="ignore"):
         rates = {
             "rate": score.hits / score.counts,
@@ -133,10 +130,7 @@ def _classes(score: Score) -> pd.DataFrame:
 
 
 def _add_confusions(answer: Answer, score: Score) -> None:
-    table = pd.DataFrame(
-        score.confusion, pd.Index(score.labels, name="True ↓  Predicted →"), [*score.labels, "(none)"]
-    )
-    table = table if score.confusion[:, -1].any() else table.iloc[:, :-1]
+    table = confusion_table(score)
     errors = score.confusion[:, :-1] * (1 - np.eye(len(score.labels), dtype=int))
     places = zip(
         *np.unravel_index(np.argsort(-errors, axis=None, kind="stable")[:3], errors.shape), strict=True
@@ -153,29 +147,24 @@ def _add_confusions(answer: Answer, score: Score) -> None:
     answer.add_table("confusion", "The confusion matrix", table, folded=len(table) > _MOST_CLASSES_IN_A_TABLE)
 
 
-def _add_roc(answer: Answer, score: Score, posterior: Floats) -> None:
-    """The smaller class is the one to find."""
-    known, positive = score.decided != MISSING, int(score.counts[1] <= score.counts[0])
-    if len(np.unique(score.truth[known])) < 2:
-        return
-    curve = roc(score.truth[known], posterior[known, positive], positive, direction="<")
+def _add_roc(answer: Answer, score: Score, curve: Roc) -> None:
+    positive, label = class_to_find(score), curve.positive
     sensitivity, specificity = (score.hits / score.counts)[[positive, 1 - positive]]
-    label = score.labels[positive]
     answer.blocks += [
         Paragraph(
-            f"The area under the ROC curve is {curve.auc:.3f}, with DeLong's 95% interval from "
+            f"The area under the ROC curve is {curve.auc:.3f}, with a 95% interval from "
             f"{curve.interval[0]:.3f} to {curve.interval[1]:.3f}. For {label!r}, the sensitivity is "
             f"{sensitivity:.1%} and the specificity {specificity:.1%}. --cost and --prior trade one for the "
             "other."
         ),
-        figures.roc_curve(curve, label, sensitivity, specificity),
+        figures.roc_curve(curve, sensitivity, specificity),
     ]
     columns = {"sensitivity": curve.sensitivities, "specificity": curve.specificities}
     answer.tables["roc"] = pd.DataFrame(columns, index=pd.Index(curve.thresholds, name="threshold"))
 
 
 def _add_rows(answer: Answer, study: Study, posterior: Floats) -> None:
-    score, rows = study.main.score, study.held_out_rows.index.rename("row")
+    score, rows = study.main.score, study.held_out.frame.index.rename("row")
     table = pd.DataFrame(posterior, rows, [f"posterior_{label}" for label in score.labels], copy=False)
     for at, (title, codes) in enumerate((("true", score.truth), ("predicted", score.decided))):
         table.insert(at, title, pd.Series(pd.Categorical.from_codes(codes, pd.Index(score.labels)), rows))

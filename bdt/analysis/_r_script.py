@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bdt._errors import BdtError, counted
 from bdt.analysis._answer import Answer
-from bdt.analysis._trials import Study
+from bdt.analysis._study import Study
 from bdt.files import for_a_spreadsheet, write_csv
 from bdt.formula import Design, deparse, in_backticks, parse, spelt_name
 from bdt.inference import FitSummary
@@ -43,13 +43,25 @@ class LiveCheck:
         agreement = (
             f"R agrees to {digits_text(min(check.digits or 0 for check in self.checks))} digits on the fit"
         )
+        if any(check.name == "held-out" for check in self.checks):
+            return f"{agreement}, and on the held-out groups."
         if self.left_out_rows:
             return f"{agreement}, and on leave-one-out for {counted(self.left_out_rows, 'row')}."
         return f"{agreement}. It has no leave-one-out for these rows, so that part was not compared."
 
 
+def stored_rows(study: Study) -> pd.DataFrame:
+    """What data.csv holds. Any groups come last."""
+    groups = study.rows.groups
+    return (
+        study.frame
+        if groups is None or groups.name in study.frame
+        else pd.concat([study.frame, groups], axis=1)
+    )
+
+
 def r_script(study: Study, summary: FitSummary) -> str:
-    frame, fit, in_r, design = study.frame, study.fit, study.main.model.in_r, study.sample.predictors
+    frame, fit, in_r, design = stored_rows(study), study.fit, study.main.model.in_r, study.sample.predictors
     assert isinstance(design, Design)
     rows = np.unique(np.linspace(0, len(frame) - 1, _ROWS_TO_COMPARE).round().astype(int))
     tables = _tables(study, summary)
@@ -58,6 +70,12 @@ def r_script(study: Study, summary: FitSummary) -> str:
     }
     if study.left_out is not None:
         expected["leave_one_out"] = study.left_out[rows]
+    if folds := _folds(study):
+        score = study.main.score
+        expected |= {
+            "held_out": np.nan_to_num(study.posterior[rows]),
+            "held_out_confusion": score.confusion[:, :-1],
+        }
     factors = [
         (
             position,
@@ -80,10 +98,14 @@ def r_script(study: Study, summary: FitSummary) -> str:
         in_r=in_r,
         factors=factors,
         names=frame.columns.tolist(),
-        # Which letters R takes in a bare name depends on its locale; in backticks it takes any.
-        formula=deparse(
-            parse(design.formula), lambda name: spelt_name(name) if name.isascii() else in_backticks(name)
-        ),
+        formula=_formula(design),
+        options=study.main.model.options,
+        group=None if study.rows.groups is None else frame.columns.get_loc(study.rows.groups.name) + 1,  # type: ignore[operator]
+        columns=study.frame.shape[1],
+        folds=folds,
+        loss=np.ravel(1 - np.eye(len(study.labels)) if study.loss is None else study.loss, order="F").tolist()
+        if folds
+        else [],
         prior=np.asarray(fit.prior).tolist(),
         rows=(rows + 1).tolist(),
         expected={name: np.ravel(values, order="F").tolist() for name, values in (expected | tables).items()},
@@ -121,10 +143,12 @@ def run_in_r(script: str, frame: pd.DataFrame) -> LiveCheck:
 
 def check_in_r(study: Study, live: LiveCheck | None) -> Answer:
     package = study.main.model.in_r.package
+    groups = "It also holds out the same groups, and counts the same decisions. " if _folds(study) else ""
     how = (
         f"analysis.R repeats this fit with {package}, and the tests and coefficients where base R can, on "
         f"the cleaned rows in data.csv. It compares posteriors on up to {_ROWS_TO_COMPARE} evenly spaced "
-        f"rows. It asks for {DIGITS} digits, because both sides lose some on data that are nearly collinear "
+        f"rows. {groups}It asks for {DIGITS} digits, because both sides lose some on data that are nearly "
+        "collinear "
         "or far from zero."
     )
     state = (
@@ -137,6 +161,28 @@ def check_in_r(study: Study, live: LiveCheck | None) -> Answer:
         caption = f"Run in R {live.versions['R']}, with {package} {live.versions.get(package)}"
         answer.blocks.append(checks_table(caption, live.checks, folded=live.passed))
     return answer
+
+
+def _formula(design: Design) -> str:
+    """Which letters R takes in a bare name depends on its locale; in backticks it takes any."""
+    return deparse(
+        parse(design.formula), lambda name: spelt_name(name) if name.isascii() else in_backticks(name)
+    )
+
+
+def _folds(study: Study) -> dict[str, list[Any]]:
+    """With groups: each one's fold, in their order of appearance, and each fold's formula if that varies."""
+    refits, groups, design = study.main.refits, study.rows.group_codes, study.every_term.predictors
+    if refits is None or refits.resamples is None or groups is None:
+        return {}
+    assert isinstance(design, Design)
+    numbers = np.zeros(groups.max() + 1, dtype=int)
+    for number, fold in enumerate(refits.resamples, 1):
+        numbers[groups[fold.held_out]] = number
+    if study.steps is None:
+        return {"numbers": numbers.tolist(), "formulas": []}
+    chosen = (refits.selections.get(at, [0]) for at in range(len(refits.resamples)))
+    return {"numbers": numbers.tolist(), "formulas": [_formula(design.with_terms(terms)) for terms in chosen]}
 
 
 def _tables(study: Study, summary: FitSummary) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 Each finding is a phrase with {it|they} choices in it, so that one remark can cover several columns.
 """
 
-import math
 import re
 from collections import defaultdict
 
@@ -35,6 +34,10 @@ def inflected(phrase: str, count: int) -> str:
     return re.sub(r"\{([^|]*)\|([^}]*)\}", r"\1" if count == 1 else r"\2", phrase)
 
 
+def is_named_like_an_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER_NAME.search(name) or _ROW_NAMES.fullmatch(name))
+
+
 def flaw_in_numbers(name: str, values: Floats) -> str | None:
     """A reason to leave the column out."""
     present = values[~np.isnan(values)]
@@ -54,7 +57,7 @@ def flaw_in_labels(name: str, text: Cells, values: pd.Categorical) -> str | None
         return "{is|are} constant"
     if looks_like_dates(text):
         return "{holds|hold} dates or times"
-    is_named_so = _IDENTIFIER_NAME.search(name) or _ROW_NAMES.fullmatch(name)
+    is_named_so = is_named_like_an_identifier(name)
     return (
         _IDENTIFIER
         if distinct >= (0.25 if is_named_so else 0.6 if distinct >= _ROWS_TO_JUDGE_BY else 0.9) * present
@@ -130,12 +133,6 @@ def ends_with_totals(frame: pd.DataFrame) -> bool:
         if np.count_nonzero(values > 0) > 4 and values[-1] > np.nanmax(values[:-1])
     ]
     return len(sums) > len(numbers) / 2 and all(np.isclose(last, total, rtol=1e-3) for last, total in sums)
-
-
-def has_copied_rows(frame: pd.DataFrame) -> bool:
-    """Whether many rows repeat another, though the columns have values enough to tell them all apart."""
-    some = frame.iloc[:20_000, :20]
-    return bool(some.duplicated().mean() > 0.25 and math.prod(some.nunique().tolist()) > 15 * len(some))
 
 
 def labels_of_totals(classes: pd.Series) -> list[str]:

@@ -1,176 +1,144 @@
-"""Every model that can be fitted to a user's data, each tried on rows that it was not fitted to."""
+"""Fit each model to a user's data, and try it on rows that it was not fitted to."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from bdt._data import Floats, Integers, Mask, Prior, Sample, Summary
+from bdt._data import Floats, Prior, Sample
 from bdt._errors import BdtError, BdtWarning, listed, warn
 from bdt.analysis._advice import why_not
 from bdt.analysis._choices import Request
-from bdt.analysis._score import Score
-from bdt.discriminant import MODELS, Fit, Model, fitted_prior, select_terms, with_loss, with_terms
-from bdt.evaluation import cross_validate, stratified_folds
+from bdt.analysis._study import FOLDS, ON_TEST, Rows, Study, Trial
+from bdt.discriminant import MODELS, Model, fitted_prior, select_terms, with_loss, with_terms
+from bdt.evaluation import Refits, each_group, require_two_groups, stratified_folds
+from bdt.formula import Training
 from bdt.report import Progress
-from bdt.theory import first_best
 
-FOLDS = 10
-ONE_OUT, IN_FOLDS, ON_TEST = "leaving one out", f"in {FOLDS}-fold cross-validation", "on the test file"
+ONE_OUT, IN_FOLDS = "leaving one out", f"in {FOLDS}-fold cross-validation"
+ONE_GROUP_OUT, IN_FOLDS_OF_GROUPS = "leaving one group out", f"in {FOLDS} folds of whole groups"
 
 # Refits for each row are made up to these many rows, and this much arithmetic.
 _MOST_REFITS, _MOST_REFIT_WORK = 200, 2e9
+_MOST_GROUPS, _SECONDS_FOR_GROUPS = 1_000, 3
 # Past this many values, a model that is only for comparison is tried on one fold.
 _LARGE = 2_000_000
-
-
-@dataclass(frozen=True)
-class Trial:
-    model: Model
-    fit: Fit | None  # None for a comparison on large data
-    how: str
-    tried: Mask  # which of the rows were held out
-    score: Score
-    posterior: Floats | None  # kept for the main model
-
-    @property
-    def name(self) -> str:
-        return self.model.name.replace("_", "-")
-
-
-@dataclass
-class Study:
-    """The rows, and what became of each model."""
-
-    request: Request
-    formula: str
-    frame: pd.DataFrame
-    test: pd.DataFrame | None
-    every_term: Sample
-    sample: Sample  # with only the selected terms, under --select
-    summary: Summary
-    prior: Floats | None
-    loss: Floats | None
-    steps: pd.DataFrame | None = None
-    left_out: Floats | None = None  # the main model's closed form, on the selected terms
-    flattering: Score | None = None  # what the main model scores if its selection has seen every row
-    trials: list[Trial] = field(default_factory=list)  # the main one first
-    refusals: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def labels(self) -> list[str]:
-        return list(map(str, self.summary.labels))
-
-    @property
-    def main(self) -> Trial:
-        return self.trials[0]
-
-    @property
-    def fit(self) -> Fit:
-        assert self.main.fit is not None
-        return self.main.fit
-
-    @property
-    def held_out_rows(self) -> pd.DataFrame:
-        return self.frame if self.test is None else self.test
-
-    def scored(self, posterior: Floats, rows: pd.DataFrame) -> Score:
-        decided = first_best(posterior.T if self.loss is None else -self.loss @ posterior.T)
-        return Score(
-            self.labels, np.asarray(rows.iloc[:, 0].cat.codes, dtype=np.intp), decided, self.prior, self.loss
-        )
 
 
 def run_study(
     request: Request,
     formula: str,
-    frame: pd.DataFrame,
+    rows: Rows,
     sample: Sample,
-    test: pd.DataFrame | None,
+    test: Rows | None,
     prior: Prior,
     progress: Progress,
 ) -> Study:
+    """With the main model's trial. `add_rivals` adds the others."""
     summary = sample.summary()
     try:
         weights = None if prior is None else fitted_prior(prior, summary)
     except BdtError as error:
         raise BdtError(str(error).replace("`prior`", "--prior")) from None
-    if test is not None and weights is not None and not weights[test.iloc[:, 0].cat.codes].any():
+    if test is not None and weights is not None and not weights[test.codes].any():
         raise BdtError("Every row of the test file is in a class whose --prior is 0.")
-    study = Study(
-        request,
-        formula,
-        frame,
-        test,
-        sample,
-        sample,
-        summary,
-        weights,
-        request.loss(list(map(str, summary.labels))),
-    )
+    if rows.group_codes is not None and test is None:
+        require_two_groups(sample, rows.group_codes, repr(request.group))
+    loss = request.loss(list(map(str, summary.labels)))
+    study = Study(request, formula, rows, test, sample, sample, summary, weights, loss)
     if request.select:
         progress("Selecting variables")
         study.steps = select_terms(summary)
         study.sample = with_terms(sample, study.steps.index.tolist())
         study.summary = study.sample.summary()
-    for model in sorted(MODELS.values(), key=lambda model: model is not request.model):
-        progress(f"Fitting {model.name}")
-        try:
-            with warnings.catch_warnings():
-                if model is not request.model:
-                    warnings.simplefilter("ignore", BdtWarning)  # it is here only for comparison
-                study.trials.append(_trial(study, model, progress))
-        except BdtError as error:
-            study.refusals[model.name.replace("_", "-")] = reason = why_not(study, model, str(error))
-            if model is request.model:
-                raise BdtError(reason) from None
+    try:
+        study.trials.append(_trial(study, request.model, progress))
+    except BdtError as error:
+        raise BdtError(why_not(study, request.model, str(error))) from None
     return study
 
 
-def _trial(study: Study, model: Model, progress: Progress) -> Trial:
-    is_main, n, p = model is study.request.model, study.sample.table.height, study.sample.table.width
-    every_term = model.read(study.formula, study.frame) if model.takes_gaps else study.every_term
-    sample = every_term if study.steps is None else with_terms(every_term, study.steps.index.tolist())
-    closed_form = model.leave_one_out if _closed_form_is_quick(n, p, len(study.labels)) else None
-    by_refits = study.test is None and (closed_form is None or study.steps is not None)
-    is_brief = by_refits and not is_main and n * p > _LARGE and n > 10_000
+def add_rivals(study: Study, progress: Progress) -> None:
+    for model in (
+        each for each in MODELS.values() if each.is_tried_unasked and each.title != study.main.name
+    ):
+        try:
+            with warnings.catch_warnings(action="ignore", category=BdtWarning):  # it is only for comparison
+                study.trials.append(_trial(study, model, progress))
+        except BdtError as error:
+            study.refusals[model.title] = why_not(study, model, str(error))
 
+
+def _trial(study: Study, model: Model, progress: Progress) -> Trial:
+    progress(f"Fitting {model.title}")
+    is_main, n, p = not study.trials, study.sample.table.height, study.sample.table.width
+    every_term = (
+        model.read(Training(study.formula, study.frame, None, None)) if model.takes_gaps else study.every_term
+    )
+    sample = every_term if study.steps is None else with_terms(every_term, study.steps.index.tolist())
+    how, refits = (ON_TEST, None) if study.test else _holding_out(study, model, every_term, progress)
+    is_brief = how in (IN_FOLDS, IN_FOLDS_OF_GROUPS) and not is_main and n * p > _LARGE and n > 10_000
     fit = None if is_brief else model.fit(sample, study.prior)
     if fit is not None and study.loss is not None:
         fit = with_loss(fit, study.loss)
-    weights = np.asarray(fit.prior) if fit else study.summary.shares if study.prior is None else study.prior
-    how, rows, tried = ONE_OUT, study.held_out_rows, np.ones(len(study.held_out_rows), dtype=bool)
+    # Shuffling whole groups changes the classes' shares, and the prior has to follow them.
+    prior = study.prior if fit is None or study.rows.groups is not None else np.asarray(fit.prior)
+    tried = np.ones(len(study.held_out.frame), dtype=bool)
 
-    def refits(sample: Sample, folds: list[Integers], selecting_from: Sample | None) -> Floats:
-        def report(fold: int) -> None:
-            progress(f"Cross-validating {model.name}: fold {fold + 1} of {len(folds)}")
-
-        return cross_validate(model, sample, weights, folds, selecting_from, report)
-
-    if closed_form is not None and (is_main or (study.test is None and not by_refits)):
-        progress(f"Leaving one out, with {model.name}")
-        posterior = np.asarray(closed_form(sample, study.prior).posterior)
-        study.left_out = posterior if is_main else study.left_out
-        _check_for_lost_classes(study, model, posterior)
+    left_out, is_by_row = None, study.rows.groups is None and _closed_form_is_quick(study)
+    if model.leave_one_out and is_by_row and (is_main or how == ONE_OUT):
+        progress(f"Leaving one out, with {model.title}")
+        left_out = np.asarray(model.leave_one_out(sample, study.prior).posterior)
+        _check_for_lost_classes(study, model, left_out)
+    if is_main:
+        study.left_out = left_out
     if is_main and study.steps is not None:
-        seen = refits(sample, stratified_folds(sample, FOLDS), None)
-        study.flattering = study.scored(seen, study.frame)
-    if fit is not None and study.test is not None:
-        how, posterior = ON_TEST, np.asarray(fit.predict(study.test).posterior)
-    elif (
-        by_refits and study.steps is None and n <= _MOST_REFITS and n * n * p * min(n, p) <= _MOST_REFIT_WORK
-    ):
-        posterior = refits(sample, list(np.arange(n)[:, None]), None)
-    elif by_refits:
-        folds = stratified_folds(sample, FOLDS)[: 1 if is_brief else None]
-        how, posterior = (
-            IN_FOLDS,
-            refits(every_term, folds, None if study.steps is None else study.every_term),
+        folds = refits.resamples if refits else stratified_folds(sample.codes, FOLDS, study.rows.group_codes)
+        study.flattering = study.scored(Refits(model, sample, folds).posterior(prior), study.rows)
+    if refits is None:
+        assert fit is not None
+        posterior = np.asarray(fit.predict(study.held_out.frame).posterior)
+    elif how == ONE_OUT and left_out is not None:
+        posterior = left_out
+    else:
+        if is_brief and refits.resamples:
+            refits = replace(refits, resamples=refits.resamples[:1])
+            tried = np.isin(np.arange(n), refits.resamples[0].held_out)  # type: ignore[index]
+        posterior = refits.posterior(prior)
+        _report_refusals(refits, is_main)
+    score = study.scored(posterior, study.held_out, tried)
+    return Trial(
+        model, fit, how, tried, score, posterior if is_main else None, refits if is_main else None, prior
+    )
+
+
+def _holding_out(study: Study, model: Model, sample: Sample, progress: Progress) -> tuple[str, Refits]:
+    """The finest way that is quick enough."""
+    (n, p), groups = (sample.table.height, sample.table.width), study.rows.group_codes
+    refits = Refits(
+        model,
+        sample,
+        selecting_from=None if study.steps is None else study.every_term,
+        on_resample=lambda number: progress(f"Cross-validating {model.title}: fit {number + 1:,}"),
+    )
+    if groups is None:
+        can_refit = n <= _MOST_REFITS and n * n * p * min(n, p) <= _MOST_REFIT_WORK and not model.draws
+        if study.steps is None and (can_refit or (model.leave_one_out and _closed_form_is_quick(study))):
+            return ONE_OUT, refits
+    elif (count := groups.max() + 1) <= _MOST_GROUPS:
+        finest = replace(refits, resamples=each_group(groups))
+        if count <= FOLDS or finest.rough_seconds(_SECONDS_FOR_GROUPS) <= _SECONDS_FOR_GROUPS:
+            return ONE_GROUP_OUT, finest
+    folds = stratified_folds(sample.codes, FOLDS, groups)
+    return IN_FOLDS if groups is None else IN_FOLDS_OF_GROUPS, replace(refits, resamples=folds)
+
+
+def _report_refusals(refits: Refits, is_main: bool) -> None:
+    for reason, times in refits.refusals.items() if is_main else ():
+        warn(
+            f"Without their held-out rows, {times:,} of the fits failed, so those rows count as errors: "
+            f"{reason}"
         )
-        if is_brief:
-            rows, tried = rows.iloc[folds[0], :1], np.isin(np.arange(n), folds[0])
-    return Trial(model, fit, how, tried, study.scored(posterior, rows), posterior if is_main else None)
 
 
 def _check_for_lost_classes(study: Study, model: Model, left_out: Floats) -> None:
@@ -179,11 +147,14 @@ def _check_for_lost_classes(study: Study, model: Model, left_out: Floats) -> Non
     chances = np.bincount(codes, left_out[np.arange(len(codes)), codes], len(study.labels))
     if lost := [study.labels[at] for at in np.flatnonzero((chances == 0) & (priors > 0))]:
         reason = f"There are too few rows of {listed(lost)} for {model.name} to spare one"
-        if model is not study.request.model:
+        if study.trials:
             raise BdtError(f"{reason}, so it cannot be judged.")
         warn(f"{reason}, so each counts as an error when it is left out. Use fewer --features.")
 
 
-def _closed_form_is_quick(rows: int, features: int, classes: int) -> bool:
+def _closed_form_is_quick(study: Study) -> bool:
     """With about as many features as rows, every row is refitted; and most slowly when they are level."""
-    return features < rows - classes - 5 or rows**3 * features <= (1e11 if features > 1.5 * rows else 1e10)
+    rows, features = study.sample.table.height, study.sample.table.width
+    return features < rows - len(study.labels) - 5 or rows**3 * features <= (
+        1e11 if features > 1.5 * rows else 1e10
+    )

@@ -1,22 +1,28 @@
 """Which variables matter?"""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
+from bdt._data import Floats, Integers, log_prior
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis import _figures as figures
 from bdt.analysis._advice import determined_terms
-from bdt.analysis._answer import Answer, in_words, number_text, p_text
-from bdt.analysis._score import SIGNIFICANCE
-from bdt.analysis._trials import Study
+from bdt.analysis._answer import MOST_ROWS, Answer, in_words, not_independent, number_text, p_text
+from bdt.analysis._digits import digits_to_print
+from bdt.analysis._study import Study
 from bdt.discriminant import term_names, term_spans
+from bdt.evaluation import SIGNIFICANCE
 from bdt.inference import TITLES, FitSummary, table_of, term_tests
 from bdt.report import Paragraph
 
 _P_COLUMNS = dict.fromkeys(("p_value", "p_to_remove", "partial_p_value"), "p")
+_TO_CLASSIFY_WITH = ("classification_functions", "canonical_functions", "centroids")
 _FOLDED = (
     "manova",
     "axes",
+    "canonical_functions",
     "standardized",
     "structure",
     "centroids",
@@ -25,8 +31,10 @@ _FOLDED = (
 )
 
 
-def which_variables(study: Study, summary: FitSummary) -> Answer:
+def which_variables(study: Study, summary: FitSummary, is_grouped: bool) -> Answer:
     answer = Answer("Which variables matter?")
+    if is_grouped:
+        answer.blocks.append(not_independent("Wilks' Λ and the F tests in this section"))
     if study.steps is not None:
         _add_selection(answer, study, study.steps)
     tests = term_tests(summary, term_spans(study.sample)).set_axis(
@@ -36,12 +44,19 @@ def which_variables(study: Study, summary: FitSummary) -> Answer:
     ranked = tests.sort_values(
         ["p_to_remove", "f_to_remove"] if has_partial_tests else ["p_value", "f"], ascending=[True, False]
     )
-    answer.blocks.append(Paragraph(_ranking(ranked) if has_partial_tests else _ranking_alone(study, ranked)))
+    if is_grouped:
+        largest = in_words(f"{name!r} ({number_text(f)})" for name, f in tests["f"].nlargest(5).items())
+        ranking = f"Taken alone, the largest F ratios are those of {largest}."
+    else:
+        ranking = _ranking(ranked) if has_partial_tests else _ranking_alone(study, ranked)
+    answer.blocks.append(Paragraph(ranking))
     caption = "Each variable on its own" + (", and given all the others" if has_partial_tests else "")
     answer.add_table(
         "variables", caption, ranked.dropna(axis=1, how="all"), formats=_P_COLUMNS, folded=len(ranked) > 25
     )
-    answer.blocks += [Paragraph(_overall(summary)), *figures.separation(study, ranked.index.tolist())]
+    answer.blocks += [] if is_grouped else [Paragraph(_overall(summary))]
+    answer.blocks += figures.separation(study, ranked.index.tolist())
+    digits = _digits(study, summary)
     for name in _FOLDED:
         try:
             table = table_of(summary, name)
@@ -52,10 +67,37 @@ def which_variables(study: Study, summary: FitSummary) -> Answer:
             if len(table) > 25 and name in ("standardized", "structure")
             else None
         )
-        ignores_costs = name == "classification_functions" and study.loss is not None
-        title = TITLES[name] + (", without the costs" if ignores_costs else "")
-        answer.add_table(name.replace("_", "-"), title, table, folded=True, formats=_P_COLUMNS, shown=shown)
+        title, formats = TITLES[name], _P_COLUMNS
+        if name in _TO_CLASSIFY_WITH:
+            formats = dict.fromkeys(map(str, table.columns), f".{digits}g")
+        if name == "classification_functions":
+            title += ("" if study.main.name == "lda" else ", of lda") + (
+                "" if study.loss is None else ", without the costs"
+            )
+        answer.add_table(name.replace("_", "-"), title, table, folded=True, formats=formats, shown=shown)
     return answer
+
+
+def _digits(study: Study, summary: FitSummary) -> int:
+    """For Fisher's functions, and for the nearest centroid on the canonical ones."""
+    try:
+        fisher, axes, centroids = (table_of(summary, name).to_numpy() for name in _TO_CLASSIFY_WITH)
+    except BdtError:
+        return 7
+    if len(fisher) > MOST_ROWS:  # the page shows only a part, and the file has every digit
+        return 7
+    fisher, centroids, log_weights = (
+        fisher[:, :MOST_ROWS],
+        centroids[:MOST_ROWS],
+        log_prior(np.asarray(study.fit.prior))[:MOST_ROWS],
+    )
+
+    def classify(points: Floats, rounded: Callable[[Floats], Floats]) -> Integers:
+        lifted, centres = np.column_stack([points, np.ones(len(points))]), rounded(centroids)
+        nearness = lifted @ rounded(axes) @ centres.T - np.square(centres).sum(axis=1) / 2 + log_weights
+        return np.array([(lifted @ rounded(fisher)).argmax(axis=1), nearness.argmax(axis=1)])
+
+    return digits_to_print(study.sample.table, classify, fisher.size)
 
 
 def _add_selection(answer: Answer, study: Study, steps: pd.DataFrame) -> None:

@@ -1,5 +1,6 @@
 """What the rest of bdt may ask of a fit, beyond what users may."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from bdt._data import (
     Columns,
     Floats,
     Integers,
+    Mask,
     Predictors,
     Sample,
     Table,
@@ -18,7 +20,7 @@ from bdt._data import (
     read_only,
 )
 from bdt.discriminant._fit import Fit
-from bdt.theory import first_best, posteriors
+from bdt.theory import decisions, posteriors
 
 FAR_CHANCE = 0.001
 
@@ -48,16 +50,33 @@ def with_loss(fit: Fit, loss: Any) -> Fit:
     return replace(fit, _loss=read_only(checked_loss(loss, fit._classes)))
 
 
+def with_gap_marks(fit: Fit, marks: Sequence[str]) -> Fit:
+    return replace(fit, _gap_marks=tuple(marks))
+
+
+def gap_marks_of(fit: Fit) -> tuple[str, ...]:
+    return fit._gap_marks
+
+
+def within_spreads(fit: Fit) -> Floats:
+    """Each variable's pooled standard deviation."""
+    if fit._moments is None:
+        raise fit._no_covariance("an arrow")
+    return np.asarray(
+        np.linalg.norm(fit._moments.root, axis=0) / np.sqrt(fit._counts.sum() - len(fit.levels))
+    )
+
+
 def loss_of(fit: Fit) -> Floats | None:
     return fit._loss
 
 
-def class_codes(fit: Fit, table: Table) -> Integers:
-    """Each row's likeliest class, by position, without keeping the posteriors."""
+def class_codes(fit: Fit, table: Table, loss: Floats | None = None) -> Integers:
+    """Each row's class of least risk, by position, without keeping the posteriors."""
     scorer, codes = fit._scorer(fit._prior), np.empty(table.height, dtype=np.intp)
 
     def fill(rows: slice) -> None:
-        codes[rows] = first_best(posteriors(scorer.log_scores(scorer.project(table.rows(rows)))))
+        codes[rows] = decisions(posteriors(scorer.log_scores(scorer.project(table.rows(rows)))), loss)
 
     for_each_block(fill, table.height, max(table.width, len(fit.levels)))
     return codes
@@ -86,3 +105,9 @@ def distance_limits(fit: Fit) -> Floats | None:
         return None
     scales = (fit._counts + 1) / fit._counts * degrees * dimensions / denominators
     return np.asarray(scales * fdtri(dimensions, denominators, 1 - FAR_CHANCE))
+
+
+@np.errstate(all="ignore")
+def are_far(fit: Fit, table: Table, limits: Floats) -> Mask:
+    """Whether each row is beyond the `distance_limits` of every class."""
+    return np.asarray((fit._distances(table.rows(slice(None))) > limits[:, None]).all(axis=0))

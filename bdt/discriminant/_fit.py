@@ -2,15 +2,17 @@
 
 import html
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, Self, Unpack, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import (
+    Columns,
+    Data,
     Floats,
     Integers,
     Levels,
@@ -22,17 +24,27 @@ from bdt._data import (
     Table,
     checked_loss,
     checked_prior,
+    checks,
     for_each_block,
     read_only,
     serial_blas,
+    stacked_root,
 )
 from bdt._errors import BdtError
-from bdt.discriminant._prediction import ArrayPrediction, FramePrediction, Prediction, Scorer, decide
+from bdt.discriminant._prediction import (
+    ArrayPrediction,
+    Deciding,
+    FramePrediction,
+    Prediction,
+    Scorer,
+    decide,
+)
 from bdt.discriminant._printing import printed_call, printed_classes
 from bdt.discriminant._training import fitted_prior
 from bdt.discriminant._upgrade import upgraded_state
 from bdt.inference import FitSummary
 from bdt.r import RRandom, as_character
+from bdt.theory import GapScores, Missing, checked_missing
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -53,6 +65,7 @@ class Fit(ABC):
     _means: Floats
     _moments: PooledMoments | None = None
     _loss: Floats | None = None  # what `predict` uses unless it is given one
+    _gap_marks: tuple[str, ...] = ()  # what stood for a missing value in the file that was fitted
     _rows: Sample | None = None  # never saved or pickled
 
     def __post_init__(self) -> None:
@@ -71,6 +84,10 @@ class Fit(ABC):
     @abstractmethod
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
         """How many dimensions the distances have, and how many degrees of freedom each covariance has."""
+
+    @abstractmethod
+    def _marginal(self, columns: Integers) -> "Fit":
+        """The same model of the classes, with the other columns integrated out."""
 
     @property
     def variables(self) -> tuple[Hashable, ...] | None:
@@ -92,40 +109,26 @@ class Fit(ABC):
         """The class means; shape (K, p)."""
         return self._labelled(self._means, self.levels, self.variables)
 
+    # fmt: off
     @overload
-    def predict(
-        self,
-        newdata: pd.DataFrame,
-        prior: Prior = ...,
-        *,
-        rng: RRandom | None = ...,
-        loss: ArrayLike | None = ...,
-    ) -> FramePrediction: ...
+    def predict(self, newdata: pd.DataFrame, prior: Prior = ..., *, rng: RRandom | None = ...,
+                **deciding: Unpack[Deciding]) -> FramePrediction: ...
     @overload
-    def predict(
-        self,
-        newdata: NDArray[Any],
-        prior: Prior = ...,
-        *,
-        rng: RRandom | None = ...,
-        loss: ArrayLike | None = ...,
-    ) -> ArrayPrediction: ...
+    def predict(self, newdata: NDArray[Any], prior: Prior = ..., *, rng: RRandom | None = ...,
+                **deciding: Unpack[Deciding]) -> ArrayPrediction: ...
     @overload
+    def predict(self, newdata: Data | None = ..., prior: Prior = ..., *, rng: RRandom | None = ...,
+                **deciding: Unpack[Deciding]) -> Prediction: ...
+    # fmt: on
     def predict(
         self,
-        newdata: Any = ...,
-        prior: Prior = ...,
-        *,
-        rng: RRandom | None = ...,
-        loss: ArrayLike | None = ...,
-    ) -> Prediction: ...
-    def predict(
-        self,
-        newdata: Any = None,
+        newdata: Data | None = None,
         prior: Prior = None,
         *,
         rng: RRandom | None = None,
         loss: ArrayLike | None = None,
+        reject: float | None = None,
+        missing: Missing = None,
     ) -> Prediction:
         """Classify rows. R: ``predict(fit, newdata)``.
 
@@ -140,20 +143,24 @@ class Fit(ABC):
             Left as it is: for this model R draws nothing, and gives a tie to the first class.
         loss : array or DataFrame of shape (K, K), optional
             ``loss[i, j]`` is the cost of deciding i when the truth is j. The class of least risk is chosen.
+        reject : float, optional
+            A row whose best posterior is under this gets a missing label.
+        missing : {"marginalize"}, optional
+            Judge a row with gaps on the values that it has. A row with none gets a missing label.
 
         Returns
         -------
         Prediction
         """
-        return self._predict(newdata, prior, loss, rng=None)
+        return self._predict(newdata, prior, loss, reject, missing, rng=None)
 
     @overload
     def distances(self, newdata: pd.DataFrame) -> pd.DataFrame: ...
     @overload
     def distances(self, newdata: NDArray[Any]) -> Floats: ...
     @overload
-    def distances(self, newdata: Any = ...) -> pd.DataFrame | Floats: ...
-    def distances(self, newdata: Any = None) -> pd.DataFrame | Floats:
+    def distances(self, newdata: Data | None = ...) -> pd.DataFrame | Floats: ...
+    def distances(self, newdata: Data | None = None) -> pd.DataFrame | Floats:
         """Measure each row's squared Mahalanobis distance from each class. R: ``mahalanobis``.
 
         Parameters
@@ -204,12 +211,33 @@ class Fit(ABC):
 
     @serial_blas
     def _predict(
-        self, newdata: Any, prior: Prior, loss: Any, rng: RRandom | None, **options: Any
+        self,
+        newdata: Any,
+        prior: Prior,
+        loss: Any,
+        reject: float | None,
+        missing: Missing,
+        rng: RRandom | None,
+        **options: Any,
     ) -> Prediction:
         weights = self._prior if prior is None else checked_prior(prior, self._classes, "prior")
         costs = self._loss if loss is None else checked_loss(loss, self._classes)
-        scorer = self._scorer(weights, **options)
-        return decide(self._table(newdata), scorer, self.levels, self._all_levels, rng, costs)
+        least = None if reject is None else checks.share(reject, "reject")
+        scorer, table = self._scorer(weights, **options), self._table(newdata)
+
+        def scorer_on(columns: Integers) -> Callable[[Floats], Floats]:
+            marginal = self._marginal(columns)._scorer(weights, **options)
+            return lambda points: marginal.log_scores(marginal.project(points))
+
+        gaps = GapScores(table, len(self.levels), scorer_on) if checked_missing(missing) else None
+        return decide(table, scorer, self.levels, self._all_levels, rng, costs, least, gaps)
+
+    def _narrowed(self, columns: Integers) -> Self:
+        """What `_marginal` starts from: the fields of `Fit`, on some columns."""
+        means, moments = self._means[:, columns], self._moments
+        if moments is not None:
+            moments = PooledMoments(self._counts, means, stacked_root([moments.root[:, columns]]), None)
+        return replace(self, _predictors=Columns(len(columns)), _means=means, _moments=moments, _rows=None)
 
     @property
     def _classes(self) -> Levels:
@@ -227,7 +255,7 @@ class Fit(ABC):
                 "Pass the data, as in fit.predict(data)."
             )
         # A large table is not copied, so its owner can change it under us.
-        if not self._rows.has_means(self._means):
+        if not self._rows.has_means(self._means if self._moments is None else self._moments.means):
             raise BdtError(
                 "The rows have been changed since the fit. Pass the data, as in fit.predict(data)."
             )

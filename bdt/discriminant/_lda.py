@@ -1,16 +1,17 @@
 """Linear discriminant analysis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, Never, overload
+from typing import Any, Literal, Never, TypeAlias, Unpack, get_args, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import (
+    Data,
     Floats,
     Integers,
     PooledMoments,
@@ -20,28 +21,42 @@ from bdt._data import (
     checks,
     log_prior,
     serial_blas,
+    stacked_root,
 )
 from bdt._errors import BdtError
 from bdt.discriminant._fit import Fit, common_fields
 from bdt.discriminant._lda_cv import leave_one_out
-from bdt.discriminant._lda_whitener import checked_whitener
-from bdt.discriminant._model import InR, Model
-from bdt.discriminant._prediction import ArrayPrediction, FramePrediction, Prediction, Scorer
+from bdt.discriminant._lda_whitener import checked_whitener, robust_whitener
+from bdt.discriminant._model import Covariances, InR, Model
+from bdt.discriminant._prediction import ArrayPrediction, Deciding, FramePrediction, Prediction, Scorer
 from bdt.discriminant._printing import printed_axes
-from bdt.discriminant._training import ESTIMATORS, checked_method, refuse_other_arguments, training
+from bdt.discriminant._robust import checked_nu
+from bdt.discriminant._training import (
+    DEFAULT_NU,
+    ESTIMATORS,
+    METHODS,
+    Method,
+    checked_method,
+    for_method,
+    refuse_other_arguments,
+)
+from bdt.formula import training
 from bdt.r import RRandom
 from bdt.theory import (
     DEFAULT_TOL,
     GaussianRule,
     Gaussians,
+    Missing,
     degrees_of_freedom,
     discriminant_axes,
+    pseudo_whitener,
     rule_from_roots,
     squared_distances,
+    weighted_axes,
     weighted_centre,
 )
 
-_PREDICTION_METHODS = ("plug-in", "predictive", "debiased")
+LdaPredicting: TypeAlias = Literal["plug-in", "predictive", "debiased"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -59,13 +74,13 @@ class LdaFit(Fit):
     scaling : shape (p, axes)
     svd : ndarray of shape (axes,)
         The ratio of between-class to within-class standard deviation on each axis.
-    method : {"moment", "mle"}
+    method : {"moment", "mle", "t", "mve"}
     n_dropped : int
         Rows that a formula dropped as incomplete.
     """
 
     _name = "lda"
-    _defaults = {"method": "moment", "tol": DEFAULT_TOL}
+    _defaults = {"method": "moment", "tol": DEFAULT_TOL, "nu": DEFAULT_NU}
     _stored = {"svd": ("axes",), "_scaling": ("p", "axes"), "_whitener": ("p", "rank")}
 
     svd: Floats
@@ -97,33 +112,36 @@ class LdaFit(Fit):
     @cached_property
     def rule(self) -> GaussianRule:
         """The Gaussian rule with the class means and pooled covariance, on the fit's own variables."""
-        if self._moments is None:
-            raise self._no_covariance("its rule")
-        root = self._moments.root / np.sqrt(degrees_of_freedom(self._counts, self.method)[0])
+        root = self._scatter_root("its rule") / np.sqrt(degrees_of_freedom(self._counts, self.method)[0])
         return rule_from_roots(
             self._means, root[None], self._prior, self._classes, self.variables, self._whitener[None]
         )
 
     # fmt: off
     @overload
-    def predict(self, newdata: pd.DataFrame, prior: Prior = ..., dimen: int | None = ..., method: str = ...,
-                rng: RRandom | None = ..., *, loss: ArrayLike | None = ...) -> FramePrediction: ...
+    def predict(self, newdata: pd.DataFrame, prior: Prior = ..., dimen: int | None = ...,
+                method: LdaPredicting = ..., rng: RRandom | None = ...,
+                **deciding: Unpack[Deciding]) -> FramePrediction: ...
     @overload
-    def predict(self, newdata: NDArray[Any], prior: Prior = ..., dimen: int | None = ..., method: str = ...,
-                rng: RRandom | None = ..., *, loss: ArrayLike | None = ...) -> ArrayPrediction: ...
+    def predict(self, newdata: NDArray[Any], prior: Prior = ..., dimen: int | None = ...,
+                method: LdaPredicting = ..., rng: RRandom | None = ...,
+                **deciding: Unpack[Deciding]) -> ArrayPrediction: ...
     @overload
-    def predict(self, newdata: Any = ..., prior: Prior = ..., dimen: int | None = ..., method: str = ...,
-                rng: RRandom | None = ..., *, loss: ArrayLike | None = ...) -> Prediction: ...
+    def predict(self, newdata: Data | None = ..., prior: Prior = ..., dimen: int | None = ...,
+                method: LdaPredicting = ..., rng: RRandom | None = ...,
+                **deciding: Unpack[Deciding]) -> Prediction: ...
     # fmt: on
     def predict(
         self,
-        newdata: Any = None,
+        newdata: Data | None = None,
         prior: Prior = None,
         dimen: int | None = None,
-        method: str = "plug-in",
+        method: LdaPredicting = "plug-in",
         rng: RRandom | None = None,
         *,
         loss: ArrayLike | None = None,
+        reject: float | None = None,
+        missing: Missing = None,
     ) -> Prediction:
         """Classify rows and place them on the discriminant axes. R: ``predict(fit, newdata)``.
 
@@ -140,17 +158,17 @@ class LdaFit(Fit):
             Each as MASS computes it.
         rng : RRandom, optional
             Break near ties with the draws that R makes. Without it, ties go to the first class.
-        loss : array or DataFrame of shape (K, K), optional
-            ``loss[i, j]`` is the cost of deciding i when the truth is j. The class of least risk is chosen.
+        loss, reject, missing
+            Costs, doubt and gaps, as for `Fit.predict`.
 
         Returns
         -------
         Prediction
         """
-        return self._predict(newdata, prior, loss, rng, dimen=dimen, method=method)
+        return self._predict(newdata, prior, loss, reject, missing, rng, dimen=dimen, method=method)
 
     def _scorer(self, prior: Floats, dimen: int | None = None, method: str = "plug-in") -> Scorer:
-        method = checked_method(method, _PREDICTION_METHODS, "lda")
+        method = checked_method(method, get_args(LdaPredicting), "lda")
         shown = len(self.svd) if dimen is None else max(1, int(checks.number(dimen, "dimen", least=0)))
         axes = self._scaling if method == "predictive" else self._scaling[:, :shown]
         centre = weighted_centre(self._means, prior)
@@ -174,6 +192,20 @@ class LdaFit(Fit):
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
         dimensions = 0 if self._moments is None else self._whitener.shape[1]
         return dimensions, np.full(len(self.levels), self._counts.sum() - len(self.levels))
+
+    def _scatter_root(self, purpose: str) -> Floats:
+        if self._moments is None:
+            raise self._no_covariance(purpose)
+        if self.method in ESTIMATORS:
+            return self._moments.root
+        return stacked_root([np.linalg.pinv(self._whitener) * np.sqrt(self._counts.sum() - len(self.levels))])
+
+    def _marginal(self, columns: Integers) -> Fit:
+        narrow, tol = self._narrowed(columns), self._options["tol"]
+        root = stacked_root([self._scatter_root("marginalizing")[:, columns]])
+        whitener = pseudo_whitener(root, self._counts, self.method, tol)
+        scaling, ratios = weighted_axes(narrow._means, self._counts, self._prior, whitener, self.method, tol)
+        return replace(narrow, svd=ratios, _scaling=scaling, _whitener=whitener)
 
     @property
     def _axis_names(self) -> list[str]:
@@ -215,15 +247,17 @@ class LdaFit(Fit):
 
 
 def lda(
-    x: Any = None,
-    grouping: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
     prior: Prior = None,
-    method: str = "moment",
+    method: Method = "moment",
     tol: float = DEFAULT_TOL,
     *,
-    data: Any = None,
+    data: Data | None = None,
     formula: str | None = None,
     subset: ArrayLike | None = None,
+    nu: float = DEFAULT_NU,
+    rng: RRandom | None = None,
     **other: Never,
 ) -> LdaFit:
     """Fit a linear discriminant analysis. R: ``MASS::lda``.
@@ -240,8 +274,9 @@ def lda(
         Text, numbers, booleans or a categorical, whose order is kept.
     prior : array of shape (K,) or mapping by label, optional
         The classes' shares of the rows by default.
-    method : {"moment", "mle"}
-        Divide the pooled scatter by n - K, or by n.
+    method : {"moment", "mle", "t", "mve"}
+        Divide the pooled scatter by n - K, or by n. The last two resist outliers: they fit a t distribution,
+        or the smallest ellipsoid that holds half of the rows. They need the rows in memory.
     tol : float
         A variable whose standard deviation within classes is below `tol` is refused. A standardised
         direction as small as that is dropped, and so is an axis that small beside the first.
@@ -251,24 +286,37 @@ def lda(
         The formula, by name.
     subset : array of positions or booleans, optional
         The rows to fit. Positions count from 0, and a pandas Index gives rows by their labels.
+    nu : float
+        For "t", the degrees of freedom, which must be over 2.
+    rng : RRandom, optional
+        For "mve", which draws subsets of the rows as R does.
 
     Returns
     -------
     LdaFit
     """
     refuse_other_arguments("lda", other)
-    method, tol = checked_method(method, ESTIMATORS, "lda"), checks.number(tol, "tol", least=0)
+    checked_method(method, METHODS, "lda")
+    tol, given = checks.number(tol, "tol", least=0), training(x, grouping, data, formula, subset)
     with serial_blas:
-        return _fit(*training(x, grouping, data, formula, subset).summary(), prior, method, tol)
+        return _fit(*for_method(given, method).summary(), prior, method, tol, nu, rng)
 
 
-def _fit(summary: Summary, rows: Sample | None, prior: Prior, method: str, tol: float) -> LdaFit:
-    common = common_fields(summary, rows, prior, method=method, tol=tol)
-    whitener, weights = checked_whitener(summary, method, tol), common["_prior"]
-    deviations = summary.means - weighted_centre(summary.means, weights)
-    between_df = degrees_of_freedom(summary.counts, method)[1]
-    weighted = np.sqrt(summary.counts.sum() * weights / between_df)[:, None] * deviations
-    scaling, ratios = discriminant_axes(weighted, whitener, tol)
+def _fit(
+    summary: Summary,
+    rows: Sample | None,
+    prior: Prior,
+    method: str,
+    tol: float,
+    nu: float,
+    rng: RRandom | None,
+) -> LdaFit:
+    nu = checked_nu(nu) if method == "t" else DEFAULT_NU
+    common = common_fields(summary, rows, prior, method=method, tol=tol, nu=nu)
+    whitener = checked_whitener(summary, method, tol)
+    if method not in ESTIMATORS and rows is not None:
+        common["_means"], whitener = robust_whitener(summary, rows.with_present_classes(), method, nu, rng)
+    scaling, ratios = weighted_axes(common["_means"], summary.counts, common["_prior"], whitener, method, tol)
     if not len(ratios) or not np.ptp(summary.means, axis=0).any():
         raise BdtError(
             "The classes with a prior above zero all have the same mean, so no direction separates them. "
@@ -278,11 +326,14 @@ def _fit(summary: Summary, rows: Sample | None, prior: Prior, method: str, tol: 
 
 
 @serial_blas
-def fit_lda(sample: Sample, prior: Prior) -> LdaFit:
-    return _fit(sample.summary(), sample, prior, "moment", DEFAULT_TOL)
+def fit_lda(
+    sample: Sample, prior: Prior, method: str = "moment", nu: float = DEFAULT_NU, rng: RRandom | None = None
+) -> LdaFit:
+    return _fit(sample.summary(), sample, prior, method, DEFAULT_TOL, nu, rng)
 
 
 LDA = Model(
+    "lda",
     LdaFit,
     fit_lda,
     InR(
@@ -293,5 +344,9 @@ LDA = Model(
         leave_one_out="lda(formula, data = data, prior = prior, CV = TRUE)$posterior",
         leverage="hat(cbind(model.matrix(~classes), scale(x, scale = FALSE)), intercept = FALSE)",
     ),
-    leave_one_out,
+    leave_one_out=leave_one_out,
+    covariances=Covariances(
+        lambda counts, scatter: scatter / (counts - 1).sum(axis=-1)[..., None, None, None], are_pooled=True
+    ),
 )
+ROBUST_LDAS = LDA.robust(fit_lda)

@@ -11,7 +11,8 @@ from bdt._errors import BdtError, listed, warn
 from bdt.discriminant._lda_whitener import checked_whitener
 from bdt.discriminant._leave_one_out import MOST_LEVERAGE, Rows
 from bdt.discriminant._prediction import Prediction
-from bdt.discriminant._training import ESTIMATORS, fitted_prior, training
+from bdt.discriminant._training import ESTIMATORS, fitted_prior
+from bdt.formula import training
 from bdt.r import RRandom
 from bdt.theory import DEFAULT_TOL, Gaussians, degrees_of_freedom, pseudo_whitener
 

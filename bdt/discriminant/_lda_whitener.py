@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from bdt._data import Floats, Summary, variable_names
+from bdt._data import Floats, Sample, Summary, variable_names
 from bdt._errors import BdtError, warn
+from bdt.discriminant._robust import mve_moments, t_moments
 from bdt.discriminant._training import refuse_unused_levels, require_two_classes
+from bdt.r import RRandom
 from bdt.theory import pseudo_whitener
 
 
@@ -28,3 +30,20 @@ def checked_whitener(summary: Summary, method: str, tol: float) -> Floats:
             "classes."
         )
     return whitener
+
+
+def robust_whitener(
+    summary: Summary, rows: Sample, method: str, nu: float, rng: RRandom | None
+) -> tuple[Floats, Floats]:
+    """The means and the whitener of "t" or "mve". The second keeps the plain means."""
+    n, owner = len(rows.codes), "the data"
+    residuals = rows.table.rows(slice(None)) - summary.means[rows.codes]
+    if method == "t":
+        shifts, root = t_moments(residuals, rows.codes, nu, owner)
+        means, root = summary.means + shifts, root * np.sqrt(nu / (nu - 2))
+    else:
+        root = mve_moments(residuals, rng, summary.predictors, owner)[1]
+        means, root = summary.means, root * np.sqrt(n / (n - len(summary.labels)))
+    spreads = np.linalg.norm(summary.pooled.root, axis=0) / np.sqrt(n - 1)
+    _, sizes, directions = np.linalg.svd(root / spreads)
+    return means, directions.T / sizes / spreads[:, None]

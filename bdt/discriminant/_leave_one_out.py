@@ -12,7 +12,7 @@ import numpy as np
 
 from bdt._data import Floats, Integers, Mask, Moments, Sample, class_moments, map_in_order, recode
 from bdt.discriminant._prediction import Prediction, decide_by_rows
-from bdt.discriminant._training import checked_summary
+from bdt.formula import checked_summary
 from bdt.r import RRandom
 
 MOST_LEVERAGE = 0.99

@@ -1,20 +1,25 @@
 """What a model supplies, so that storage, the commands, plots and `analysis.R` need not know which it is."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from bdt._data import Prior, Sample
+from bdt._data import Floats, Prior, Sample
+from bdt._errors import BdtError, suggestion
 from bdt.discriminant._fit import Fit
 from bdt.discriminant._prediction import Prediction
-from bdt.formula import read_formula_sample
+from bdt.discriminant._training import DEFAULT_NU
+from bdt.formula import Training
+from bdt.r import RRandom, as_character
 
 
 @dataclass(frozen=True)
 class InR:
     """R code for the same fit.
 
-    It may use `formula`, `data`, `prior`, `classes`, `rows`, the matrix `x` and the data frame `variables`.
+    It may use `formula`, `data`, `prior`, `classes`, `rows`, the matrix `x`, the data frame `variables`, and
+    the list `options`.
     """
 
     package: str
@@ -26,16 +31,68 @@ class InR:
 
 
 @dataclass(frozen=True)
+class Covariances:
+    """How a model gets its covariances from class moments, which lets many resamples be fitted at once.
+
+    `of` takes counts of shape (..., K), scatters of shape (..., K, p, p), and the model's options.
+    """
+
+    of: Callable[..., Floats]
+    are_pooled: bool = False  # it takes only the sum of the scatters, of shape (..., 1, p, p)
+    are_unbiased: bool = True  # so the units do not matter, and leaving out one row has a closed form
+
+
+@dataclass(frozen=True)
 class Model:
+    name: str
     fit_type: type[Fit]
-    fit: Callable[[Sample, Prior], Fit]  # with the default options
+    fitter: Callable[..., Fit]  # takes a sample, a prior and the options, and checks them
     in_r: InR
+    options: Mapping[str, float] = field(default_factory=dict)  # in the table, the defaults
+    grid: Mapping[str, Sequence[float]] = field(default_factory=dict)  # what `train` tries unasked
+    # Among options that do equally well, `train` takes those for which this is least.
+    complexity: Callable[[Mapping[str, float]], tuple[float, ...]] = lambda options: tuple(options.values())
     leave_one_out: Callable[[Sample, Prior], Prediction] | None = None  # if there is a closed form
-    read: Callable[[str, Any], Sample] = read_formula_sample  # a formula and its data
-    takes_gaps: bool = (
-        False  # it classifies a row with missing values, and `read` codes rows in a way of its own
-    )
+    covariances: Covariances | None = None
+    read: Callable[[Training], Sample] = Training.sample
+    takes_gaps: bool = False  # it classifies a row with gaps, and `read` codes rows in a way of its own
+    draws: bool = False  # its fitter takes `rng`
+    is_tried_unasked: bool = True  # by `analyze`
 
     @property
-    def name(self) -> str:
-        return self.fit_type._name
+    def title(self) -> str:
+        """As --method takes it. A model that is tried unasked has options only at their defaults of 0."""
+        given = [f"{name.rstrip('_')}={as_character(value)}" for name, value in self.options.items()]
+        is_bare = not given or (self.is_tried_unasked and not any(self.options.values()))
+        return self.name.replace("_", "-") + ("" if is_bare else f"({', '.join(given)})")
+
+    def fit(self, sample: Sample, prior: Prior, rng: RRandom | None = None) -> Fit:
+        """With no `rng`, a model that draws starts from the seed 1."""
+        drawing = {"rng": rng or RRandom(1)} if self.draws else {}
+        return self.fitter(sample, prior, **self.options, **drawing)
+
+    def robust(self, fitter: Callable[..., Fit]) -> list["Model"]:
+        """MASS's two robust methods of this model. `fitter` takes the method too."""
+
+        def variant(method: str, in_r: str, **entry: Any) -> Model:
+            # In R, mve gets the seed that `fit` gives it here, and the t prints its progress.
+            code = f"{{set.seed(1); capture.output(made <- {self.in_r.fit[:-1]}, {in_r})); made}}"
+            r_side = replace(self.in_r, fit=code, leave_one_out=None, leverage=None)
+            name = f"{self.name}_{method}"
+            return Model(
+                name, self.fit_type, partial(fitter, method=method), r_side, is_tried_unasked=False, **entry
+            )
+
+        return [
+            variant("t", 'method = "t", nu = options$nu', options={"nu": DEFAULT_NU}),
+            variant("mve", 'method = "mve"', draws=True),
+        ]
+
+    def with_options(self, given: Mapping[Any, float]) -> "Model":
+        """R's `lambda` will do for `lambda_`."""
+        known = {name.rstrip("_"): name for name in self.options}
+        for name in (name for name in given if str(name).rstrip("_") not in known):
+            hint = suggestion(name, known) if known else "It has none."
+            raise BdtError(f"{self.name} has no option {name!r}. {hint}")
+        chosen = {known[name.rstrip("_")]: value for name, value in given.items()}
+        return replace(self, options={**self.options, **chosen})

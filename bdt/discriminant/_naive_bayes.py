@@ -1,7 +1,7 @@
 """Naive Bayes: within a class, each variable is on its own, as a Gaussian or as a table of levels."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -32,8 +32,8 @@ from bdt._errors import BdtError, listed, warn
 from bdt.discriminant._fit import Fit, common_fields
 from bdt.discriminant._model import InR, Model
 from bdt.discriminant._prediction import Scorer
-from bdt.discriminant._training import Training, checked_summary, require_two_classes, training
-from bdt.formula import Design, design_of_columns, read_formula_sample
+from bdt.discriminant._training import require_two_classes
+from bdt.formula import Design, Training, checked_summary, design_of_columns, read_formula_sample, training
 from bdt.r import as_character, format_matrix, format_table
 
 # e1071 puts this in the place of a probability, a density or a standard deviation of zero.
@@ -105,6 +105,11 @@ class NaiveBayesFit(Fit):
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
         return int(self._is_number.sum()), self._counts - 1
 
+    def _marginal(self, columns: Integers) -> Fit:
+        narrow = replace(self._narrowed(columns), _parameters=self._parameters[:, columns])
+        vars(narrow)["_is_number"] = self._is_number[columns]  # plain columns would all be taken for numbers
+        return narrow
+
     def _parts_as_in_r(self) -> dict[str, Any]:
         return {"apriori": self.counts, "tables": self.tables}
 
@@ -157,7 +162,6 @@ def naive_bayes(
     -------
     NaiveBayesFit
     """
-    laplace = checks.number(laplace, "laplace", least=0)
     return _fit(
         _sample(training(x, grouping, data, formula, subset).in_memory("naive_bayes")), prior, laplace
     )
@@ -179,7 +183,8 @@ def _sample(given: Training) -> Sample:
     return labelled_sample(design, design.read(x, "x"), given.grouping, given.subset)
 
 
-def _fit(sample: Sample, prior: Prior, laplace: float = 0) -> NaiveBayesFit:
+def _fit(sample: Sample, prior: Prior, laplace: float) -> NaiveBayesFit:
+    laplace = checks.number(laplace, "laplace", least=0)
     marginals = {label: _marginals(sample, rows) for label, rows in sample.members.items()}
     by_label = {
         label: Moments(len(sample.members[label]), mean, 0 * mean, np.empty(0), np.empty(0))
@@ -262,11 +267,12 @@ def _log_densities(z: Floats, spread: Floats) -> Floats:
 
 
 NAIVE_BAYES = Model(
+    "naive_bayes",
     NaiveBayesFit,
     _fit,
     InR(
         "e1071",
-        fit="naiveBayes(variables, classes)",
+        fit="naiveBayes(variables, classes, laplace = options$laplace)",
         posterior="predict(modifyList(fit, list(apriori = prior)), "
         'variables[rows, , drop = FALSE], type = "raw")',
         parts={
@@ -274,6 +280,7 @@ NAIVE_BAYES = Model(
             "tables": ("unlist(fit$tables)", lambda fit: np.hstack(list(fit.tables.values()))),
         },
     ),
-    read=lambda formula, data: _sample(Training(formula, data, None, None)),
+    options={"laplace": 0},
+    read=_sample,
     takes_gaps=True,
 )

@@ -2,16 +2,27 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import InitVar, dataclass
-from typing import Any, Generic, TypeAlias
+from typing import Any, Generic, TypeAlias, TypedDict
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from typing_extensions import TypeVar
 
-from bdt._data import MISSING, Codes, Floats, Integers, Levels, Table, for_each_block, recode, row_blocks
+from bdt._data import (
+    MISSING,
+    Codes,
+    Floats,
+    Integers,
+    Levels,
+    Mask,
+    Table,
+    for_each_block,
+    recode,
+    row_blocks,
+)
 from bdt.r import RRandom, as_character, checked_rng
-from bdt.theory import first_best, posteriors
+from bdt.theory import GapScores, Missing, decisions, posteriors
 
 Labels = TypeVar("Labels", default=Any)
 Matrix = TypeVar("Matrix", default=Any)
@@ -24,7 +35,8 @@ class Prediction(Generic[Labels, Matrix]):
     """Classes and their probabilities. R: the list that ``predict`` returns.
 
     For a DataFrame, each part is a pandas object with its index; for an array, each is an array.
-    A row that cannot be classified, for a missing or infinite value, has NaN and no label.
+    A row that cannot be classified, for a missing or infinite value, has NaN and no label. A rejected row has
+    its posteriors and no label.
 
     Attributes
     ----------
@@ -72,6 +84,14 @@ FramePrediction: TypeAlias = Prediction[pd.Series, pd.DataFrame]
 ArrayPrediction: TypeAlias = Prediction[NDArray[Any], Floats]
 
 
+class Deciding(TypedDict, total=False):
+    """What every `predict` takes by name, for its overloads."""
+
+    loss: ArrayLike | None
+    reject: float | None
+    missing: Missing
+
+
 @dataclass(frozen=True)
 class Scorer:
     """A model's log scores, of shape (K, n), for points that it may first project onto axes of its own."""
@@ -88,6 +108,8 @@ def decide(
     levels: Levels,
     rng: RRandom | None,
     loss: Floats | None,
+    reject: float | None,
+    gaps: GapScores | None,
 ) -> Prediction:
     """Score every block of rows for the classes in `labels`, which are those of `levels` that had rows."""
     scores = np.empty((len(scorer.axis_names), table.height))
@@ -95,9 +117,10 @@ def decide(
     def log_scores(rows: slice) -> Floats:
         points = scorer.project(table.rows(rows))
         scores[:, rows] = points.T[: len(scores)]
-        return scorer.log_scores(points)
+        found = scorer.log_scores(points)
+        return found if gaps is None else gaps.put_into(found, rows)
 
-    classes, posterior = decide_by_rows(table, log_scores, labels, levels, rng, loss)
+    classes, posterior = decide_by_rows(table, log_scores, labels, levels, rng, loss, reject)
     return Prediction(
         classes, posterior, table.labelled(scores.T, scorer.axis_names) if len(scores) else None, labels
     )
@@ -110,6 +133,7 @@ def decide_by_rows(
     levels: Levels,
     rng: RRandom | None,
     loss: Floats | None = None,
+    reject: float | None = None,
 ) -> tuple[Any, Any]:
     """The labels and the posteriors."""
     posterior = np.empty((len(labels), table.height))
@@ -117,21 +141,31 @@ def decide_by_rows(
 
     def fill(rows: slice) -> None:
         posterior[:, rows] = block = posteriors(log_scores(rows))
-        codes[rows] = first_best(block if loss is None else -loss @ block)
+        codes[rows] = decisions(block, loss, reject)
 
     for_each_block(fill, table.height, max(table.width, len(labels)) // 2)
     if rng is not None:
         checked_rng(rng)
         for rows in row_blocks(table.height, len(labels)):
             # R knows no losses, but its stream moves all the same.
-            chosen = _choose_as_r_does(posterior[:, rows], rng)
-            codes[rows] = chosen if loss is None else codes[rows]
+            chosen = choose_as_r_does(posterior[:, rows], rng)
+            codes[rows] = np.where(codes[rows] == MISSING, MISSING, chosen) if loss is None else codes[rows]
     if labels != levels.labels:
         codes = recode(codes, labels, levels.labels)
     return levels.decode(codes, table.index), table.labelled(posterior.T, labels)
 
 
-def _choose_as_r_does(posterior: Floats, rng: RRandom) -> Integers:
+def has_near_tie(posterior: Floats) -> Mask:
+    """For each row, whether `choose_as_r_does` would draw. The classes are on the first axis."""
+    tolerance, best = _NEAR_TIE * posterior.max(axis=0), posterior[0]
+    found = np.zeros(best.shape, dtype=bool)
+    for each in posterior[1:]:
+        found |= np.abs(each - best) <= tolerance
+        best = np.maximum(best, each)
+    return found
+
+
+def choose_as_r_does(posterior: Floats, rng: RRandom) -> Integers:
     """R's max.col scans each row from the left and draws a uniform at every near tie with the best so far.
 
     That includes ties among classes that go on to lose, so the stream moves when no label is in doubt.

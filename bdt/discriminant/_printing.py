@@ -20,7 +20,7 @@ def printed_call(
     if options["prior"] is not None:
         arguments.append("prior = prior")
     for name, default in defaults.items():
-        if (value := options[name]) != default:
+        if (value := options.get(name, default)) != default:
             arguments.append(
                 f'{name} = "{value}"' if isinstance(value, str) else f"{name} = {as_character(value)}"
             )

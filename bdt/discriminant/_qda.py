@@ -1,21 +1,21 @@
 """Quadratic discriminant analysis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, Never, overload
+from typing import Any, Literal, Never, TypeAlias, Unpack, get_args, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import digamma, poch
 
-from bdt._data import Floats, Integers, Prior, Sample, Summary, log_prior, serial_blas
+from bdt._data import Data, Floats, Integers, Prior, Sample, Summary, log_prior, serial_blas
 from bdt._errors import BdtError
 from bdt.discriminant._fit import Fit, common_fields
-from bdt.discriminant._model import InR, Model
-from bdt.discriminant._prediction import ArrayPrediction, FramePrediction, Prediction, Scorer
+from bdt.discriminant._model import Covariances, InR, Model
+from bdt.discriminant._prediction import ArrayPrediction, Deciding, FramePrediction, Prediction, Scorer
 from bdt.discriminant._qda_cv import leave_one_out
 from bdt.discriminant._qda_whiteners import (
     class_whiteners,
@@ -23,12 +23,24 @@ from bdt.discriminant._qda_whiteners import (
     householder_signs,
     invert_triangles,
     log_determinants,
+    marginal_whiteners,
+    robust_whiteners,
 )
-from bdt.discriminant._training import ESTIMATORS, checked_method, refuse_other_arguments, training
+from bdt.discriminant._robust import checked_nu
+from bdt.discriminant._training import (
+    DEFAULT_NU,
+    ESTIMATORS,
+    METHODS,
+    Method,
+    checked_method,
+    for_method,
+    refuse_other_arguments,
+)
+from bdt.formula import training
 from bdt.r import RRandom
-from bdt.theory import GaussianRule, Gaussians, rule_from_roots
+from bdt.theory import GaussianRule, Gaussians, Missing, rule_from_roots
 
-_PREDICTION_METHODS = ("plug-in", "predictive", "debiased", "student-t")
+QdaPredicting: TypeAlias = Literal["plug-in", "predictive", "debiased", "student-t"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,13 +56,13 @@ class QdaFit(Fit):
     means : shape (K, p)
     scaling : ndarray of shape (p, p, K)
     ldet : ndarray of shape (K,)
-    method : {"moment", "mle"}
+    method : {"moment", "mle", "t", "mve"}
     n_dropped : int
         Rows that a formula dropped as incomplete.
     """
 
     _name = "qda"
-    _defaults = {"method": "moment"}
+    _defaults = {"method": "moment", "nu": DEFAULT_NU}
     _stored = {"_whiteners": ("K", "p", "p")}
 
     _whiteners: Floats
@@ -66,7 +78,10 @@ class QdaFit(Fit):
 
     @property
     def scaling(self) -> Floats:
-        """``scaling[:, :, k]`` is upper triangular and whitens class k; shape (p, p, K)."""
+        """``scaling[:, :, k]`` whitens class k; shape (p, p, K). It is triangular except for "mve"."""
+        if self.method == "mve":
+            directions, sizes, _ = np.linalg.svd(self._whiteners)
+            return np.moveaxis((directions * sizes[:, None])[..., ::-1], 0, -1)
         return np.moveaxis(self._whiteners, 0, -1)
 
     @property
@@ -84,23 +99,25 @@ class QdaFit(Fit):
 
     # fmt: off
     @overload
-    def predict(self, newdata: pd.DataFrame, prior: Prior = ..., *, method: str = ...,
-                rng: RRandom | None = ..., loss: ArrayLike | None = ...) -> FramePrediction: ...
+    def predict(self, newdata: pd.DataFrame, prior: Prior = ..., *, method: QdaPredicting = ...,
+                rng: RRandom | None = ..., **deciding: Unpack[Deciding]) -> FramePrediction: ...
     @overload
-    def predict(self, newdata: NDArray[Any], prior: Prior = ..., *, method: str = ...,
-                rng: RRandom | None = ..., loss: ArrayLike | None = ...) -> ArrayPrediction: ...
+    def predict(self, newdata: NDArray[Any], prior: Prior = ..., *, method: QdaPredicting = ...,
+                rng: RRandom | None = ..., **deciding: Unpack[Deciding]) -> ArrayPrediction: ...
     @overload
-    def predict(self, newdata: Any = ..., prior: Prior = ..., *, method: str = ...,
-                rng: RRandom | None = ..., loss: ArrayLike | None = ...) -> Prediction: ...
+    def predict(self, newdata: Data | None = ..., prior: Prior = ..., *, method: QdaPredicting = ...,
+                rng: RRandom | None = ..., **deciding: Unpack[Deciding]) -> Prediction: ...
     # fmt: on
     def predict(
         self,
-        newdata: Any = None,
+        newdata: Data | None = None,
         prior: Prior = None,
         *,
-        method: str = "plug-in",
+        method: QdaPredicting = "plug-in",
         rng: RRandom | None = None,
         loss: ArrayLike | None = None,
+        reject: float | None = None,
+        missing: Missing = None,
     ) -> Prediction:
         """Classify rows. R: ``predict(fit, newdata)``.
 
@@ -117,18 +134,18 @@ class QdaFit(Fit):
             predictive density under Jeffreys's prior.
         rng : RRandom, optional
             Break near ties with the draws that R makes. Without it, ties go to the first class.
-        loss : array or DataFrame of shape (K, K), optional
-            ``loss[i, j]`` is the cost of deciding i when the truth is j. The class of least risk is chosen.
+        loss, reject, missing
+            Costs, doubt and gaps, as for `Fit.predict`.
 
         Returns
         -------
         Prediction
             With no scores.
         """
-        return self._predict(newdata, prior, loss, rng, method=method)
+        return self._predict(newdata, prior, loss, reject, missing, rng, method=method)
 
     def _scorer(self, prior: Floats, method: str = "plug-in") -> Scorer:
-        method = checked_method(method, _PREDICTION_METHODS, "qda")
+        method = checked_method(method, get_args(QdaPredicting), "qda")
         return Scorer(self._log_scores(log_prior(prior) - self.ldet / 2, method))
 
     def _distances(self, points: Floats) -> Floats:
@@ -136,6 +153,9 @@ class QdaFit(Fit):
 
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
         return self._predictors.count, self._counts - 1
+
+    def _marginal(self, columns: Integers) -> Fit:
+        return replace(self._narrowed(columns), _whiteners=marginal_whiteners(self._whiteners, columns))
 
     def _parts_as_in_r(self) -> dict[str, Any]:
         return super()._parts_as_in_r() | {"scaling": self.scaling, "ldet": self.ldet}
@@ -179,14 +199,16 @@ class QdaFit(Fit):
 
 
 def qda(
-    x: Any = None,
-    grouping: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
     prior: Prior = None,
-    method: str = "moment",
+    method: Method = "moment",
     *,
-    data: Any = None,
+    data: Data | None = None,
     formula: str | None = None,
     subset: ArrayLike | None = None,
+    nu: float = DEFAULT_NU,
+    rng: RRandom | None = None,
     **other: Never,
 ) -> QdaFit:
     """Fit a quadratic discriminant analysis: a Gaussian for each class. R: ``MASS::qda``.
@@ -198,36 +220,58 @@ def qda(
     grouping : array of shape (n,)
     prior : array of shape (K,) or mapping by label, optional
         The classes' shares of the rows by default.
-    method : {"moment", "mle"}
-        Divide each class's scatter by its size less one, or by its size.
+    method : {"moment", "mle", "t", "mve"}
+        Divide each class's scatter by its size less one, or by its size. The last two resist outliers, as
+        for `lda`.
     data : DataFrame, Dask DataFrame or iterable of DataFrames
         For a formula. Incomplete rows are dropped, with a warning that counts them.
     formula, subset
         As for `lda`.
+    nu : float
+        For "t", the degrees of freedom, which must be over 2.
+    rng : RRandom, optional
+        For "mve", which draws subsets of the rows as R does.
 
     Returns
     -------
     QdaFit
     """
     refuse_other_arguments("qda", other)
-    method = checked_method(method, ESTIMATORS, "qda")
+    checked_method(method, METHODS, "qda")
     with serial_blas:
-        return _fit(*training(x, grouping, data, formula, subset).summary(), prior, method)
+        given = for_method(training(x, grouping, data, formula, subset), method)
+        return _fit(*given.summary(), prior, method, nu, rng)
 
 
 @serial_blas
-def _fit(summary: Summary, rows: Sample | None, prior: Prior, method: str) -> QdaFit:
+def _fit(
+    summary: Summary,
+    rows: Sample | None,
+    prior: Prior,
+    method: str = "moment",
+    nu: float = DEFAULT_NU,
+    rng: RRandom | None = None,
+) -> QdaFit:
+    nu = checked_nu(nu) if method == "t" else DEFAULT_NU
     whiteners, divisors = class_whiteners(summary, method), covariance_divisors(summary.counts, method)
-    for whitener, moments, divisor in zip(whiteners, summary.moments, divisors, strict=True):
-        whitener *= householder_signs(moments, whitener / np.sqrt(divisor))
-    common = common_fields(summary, rows, prior, method=method)
+    common = common_fields(summary, rows, prior, method=method, nu=nu)
+    if method not in ESTIMATORS and rows is not None:
+        common["_means"], whiteners = robust_whiteners(summary, rows, method, nu, rng)
+    else:
+        for whitener, moments, divisor in zip(whiteners, summary.moments, divisors, strict=True):
+            whitener *= householder_signs(moments, whitener / np.sqrt(divisor))
     # triu clears the zeros that the signs made negative, which would print as -0.
     return QdaFit(**common, _moments=summary.pooled, _whiteners=np.triu(whiteners))
 
 
+def _fit_sample(sample: Sample, prior: Prior, **options: Any) -> QdaFit:
+    return _fit(sample.summary(), sample, prior, **options)
+
+
 QDA = Model(
+    "qda",
     QdaFit,
-    lambda sample, prior: _fit(sample.summary(), sample, prior, "moment"),
+    _fit_sample,
     InR(
         "MASS",
         fit="qda(formula, data = data, prior = prior)",
@@ -237,5 +281,7 @@ QDA = Model(
         leverage="unsplit(lapply(split(data.frame(x), classes), function(own) "
         "hat(scale(own, scale = FALSE))), classes)",
     ),
-    leave_one_out,
+    leave_one_out=leave_one_out,
+    covariances=Covariances(lambda counts, scatters: scatters / (counts - 1)[..., None, None]),
 )
+ROBUST_QDAS = QDA.robust(_fit_sample)

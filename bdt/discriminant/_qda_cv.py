@@ -14,7 +14,8 @@ from bdt.discriminant._qda_whiteners import (
     invert_triangles,
     log_determinants,
 )
-from bdt.discriminant._training import ESTIMATORS, fitted_prior, training
+from bdt.discriminant._training import ESTIMATORS, fitted_prior
+from bdt.formula import training
 from bdt.r import RRandom
 from bdt.theory import Gaussians
 

@@ -3,14 +3,16 @@
 import numpy as np
 from scipy.linalg.lapack import dtrtri
 
-from bdt._data import Floats, Integers, Moments, Summary
+from bdt._data import Floats, Integers, Moments, Sample, Summary, stacked_root
 from bdt._errors import BdtError, listed
+from bdt.discriminant._robust import mve_moments, t_moments
 from bdt.discriminant._training import refuse_unused_levels
+from bdt.r import RRandom
 from bdt.theory import class_roots
 
 
 def covariance_divisors(counts: Integers, method: str) -> Integers:
-    return counts - 1 if method == "moment" else counts
+    return counts if method == "mle" else counts - 1
 
 
 def class_whiteners(summary: Summary, method: str) -> Floats:
@@ -24,8 +26,30 @@ def class_whiteners(summary: Summary, method: str) -> Floats:
     return invert_triangles(class_roots(summary, covariance_divisors(summary.counts, method)))
 
 
+def robust_whiteners(
+    summary: Summary, rows: Sample, method: str, nu: float, rng: RRandom | None
+) -> tuple[Floats, Floats]:
+    """The means and the whiteners of "t" or "mve"."""
+    shifts, roots = [], []
+    for label, members, mean in zip(summary.labels, rows.members.values(), summary.means, strict=True):
+        residuals, owner = rows.table.rows(members) - mean, f"class {label!r}"
+        if method == "t":
+            shift, root = t_moments(residuals, np.zeros(len(members), np.int16), nu, owner)
+        else:
+            shift, root = mve_moments(residuals, rng, summary.predictors, owner)
+        shifts.append(shift.ravel())
+        roots.append(root)
+    return summary.means + shifts, invert_triangles(np.array(roots))
+
+
 def invert_triangles(triangles: Floats) -> Floats:
     return np.array([dtrtri(triangle)[0] for triangle in triangles])
+
+
+def marginal_whiteners(whiteners: Floats, columns: Integers) -> Floats:
+    return invert_triangles(
+        np.array([stacked_root([root[:, columns]]) for root in invert_triangles(whiteners)])
+    )
 
 
 def log_determinants(whiteners: Floats) -> Floats:

@@ -6,7 +6,7 @@ towards 0 (Schäfer and Strimmer, 2005), the variances towards their median (Opg
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -30,7 +30,8 @@ from bdt._errors import BdtError, warn
 from bdt.discriminant._fit import Fit, common_fields
 from bdt.discriminant._model import InR, Model
 from bdt.discriminant._prediction import Scorer
-from bdt.discriminant._training import checked_summary, require_two_classes, training
+from bdt.discriminant._training import require_two_classes
+from bdt.formula import checked_summary, training
 from bdt.r import format_named
 from bdt.theory import squared_distances
 
@@ -98,6 +99,14 @@ class SdaFit(Fit):
 
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
         return self._predictors.count, np.full(len(self.levels), self._counts.sum() - len(self.levels))
+
+    def _marginal(self, columns: Integers) -> Fit:
+        narrow, centre, spreads = self._narrowed(columns), self._centre[columns], self._spreads[columns]
+        if narrow._moments is None:
+            raise self._no_covariance("marginalizing")
+        solve = _Correlations(narrow._moments.root).power(-1, self._intensities[0])
+        beta = solve((narrow._means - centre) / spreads) / spreads
+        return replace(narrow, _centre=centre, _spreads=spreads, _beta=beta)
 
     @cached_property
     def _whiten(self) -> Callable[[Floats], Floats]:
@@ -233,6 +242,7 @@ class _Correlations:
 
 
 SDA = Model(
+    "sda",
     SdaFit,
     _fit,
     InR(

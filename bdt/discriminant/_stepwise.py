@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from bdt._data import Columns, Sample, Summary, Table, checks, serial_blas, variable_names
 from bdt._errors import BdtError, warn
 from bdt.discriminant._lda import LdaFit, fit_lda
-from bdt.discriminant._training import checked_summary, require_two_classes, training
-from bdt.formula import Design
+from bdt.discriminant._training import require_two_classes
+from bdt.formula import Design, checked_summary, spelt_name, training
 from bdt.inference import forward_steps
 
 DEFAULT_NIVEAU = 0.2
@@ -37,6 +37,13 @@ class Selection:
     steps: pd.DataFrame
     selected: list[Hashable]
     fit: LdaFit
+
+    @property
+    def formula(self) -> str:
+        """The formula of the selected variables, to pass on to `lda` or `qda`."""
+        if isinstance(predictors := self.fit._predictors, Design):
+            return predictors.formula
+        return f"grouping ~ {' + '.join(spelt_name(str(name)) for name in self.selected)}"
 
     def __repr__(self) -> str:
         return self.steps.to_string()

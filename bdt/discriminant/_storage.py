@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 
 from bdt._atomic import write_whole
 from bdt._data import Columns, Floats, Levels, PooledMoments, Predictors
 from bdt._errors import BdtError
 from bdt.discriminant._fit import Fit
 from bdt.discriminant._models import MODELS
+from bdt.discriminant._training import METHODS
 from bdt.discriminant._upgrade import upgraded_document
 from bdt.formula import Design, Part, basis_of, is_valid
 
 MODEL_FORMAT = "bdt-model"
 MODEL_VERSION = 2
-# The last two can only come from R.
-_METHODS = ("moment", "mle", "t", "mve")
 
 
 def save_model(fit: Fit, path: str | PathLike[str]) -> None:
@@ -30,7 +30,7 @@ def save_model(fit: Fit, path: str | PathLike[str]) -> None:
     Parameters
     ----------
     fit : Fit
-        Its labels and column names must be text, finite numbers or booleans.
+        Its labels and column names must be text, finite numbers, booleans or intervals.
     path : str or path
     """
     if not isinstance(fit, Fit):
@@ -57,9 +57,14 @@ def write_model(fit: Fit, stream: IO[bytes]) -> None:
         "counts": fit._counts,
         "means": fit._means,
         "loss": fit._loss,
+        "na": fit._gap_marks,
         **{field.removeprefix("_"): getattr(fit, field) for field in fit._stored},
         "moments": moments
-        and {"root": moments.root, "log_determinants": _with_nulls(moments.log_determinants)},
+        and {
+            "means": moments.means,
+            "root": moments.root,
+            "log_determinants": _with_nulls(moments.log_determinants),
+        },
     }
     before = "{"
     for name, value in document.items():
@@ -103,6 +108,9 @@ def _with_nulls(values: Floats | None) -> list[float | None] | None:
 
 
 def _storable(labels: Sequence[Hashable] | None) -> list[Hashable] | None:
+    """An interval, as from pd.cut, is kept as its text, by which new rows then find their level."""
+    if labels is not None:
+        labels = [str(label) if isinstance(label, pd.Interval) else label for label in labels]
     for label in labels or ():
         if not _is_plain(label):
             raise BdtError(
@@ -142,7 +150,10 @@ def _fit_from(document: dict[str, Any], fit_type: type[Fit]) -> Fit:
             determinants = np.nan_to_num(np.array(determinants, dtype=float), nan=-np.inf)
             _require(determinants.shape == counts.shape, "log_determinants")
         moments = PooledMoments(
-            counts.astype(np.intp), means, _array(entry, "root", sizes, "rows", "p"), determinants
+            counts.astype(np.intp),
+            _array({"means": means} | entry, "means", sizes, "K", "p"),
+            _array(entry, "root", sizes, "rows", "p"),
+            determinants,
         )
     return fit_type(
         levels=levels,
@@ -154,6 +165,7 @@ def _fit_from(document: dict[str, Any], fit_type: type[Fit]) -> Fit:
         _counts=counts.astype(np.intp),
         _means=means,
         _moments=moments,
+        _gap_marks=tuple(map(str, document.get("na", ()))),
         _loss=None if document["loss"] is None else _array(document, "loss", sizes, "K", "K"),
         **{
             field: _array(document, field.removeprefix("_"), sizes, *shape)
@@ -163,10 +175,13 @@ def _fit_from(document: dict[str, Any], fit_type: type[Fit]) -> Fit:
 
 
 def _options_from(entry: dict[str, Any], fit_type: type[Fit]) -> dict[str, Any]:
-    for name in fit_type._defaults:
-        value = entry[name]
-        _require(value in _METHODS if name == "method" else type(value) in (int, float) and value >= 0, name)
-    return {name: entry[name] for name in ("prior", *fit_type._defaults)}
+    """An option that is newer than the file has its default. One whose default is None must be given."""
+    options = {name: entry.get(name, default) for name, default in fit_type._defaults.items()}
+    for name, value in options.items():
+        is_a_number = type(value) in (int, float) and value >= 0
+        is_like_the_default = isinstance(value, str | bool) and type(value) is type(fit_type._defaults[name])
+        _require(value in METHODS if name == "method" else is_a_number or is_like_the_default, name)
+    return {"prior": entry["prior"], **options}
 
 
 def _predictors_from(entry: dict[str, Any]) -> Predictors:

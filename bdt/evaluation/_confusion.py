@@ -80,7 +80,7 @@ def confusion_matrix(data: Any, reference: Any = None, positive: Hashable | None
     )
 
 
-def exact_interval(successes: int, trials: int) -> tuple[float, float]:
+def exact_interval(successes: float, trials: float) -> tuple[float, float]:
     """Clopper and Pearson's 95% interval. R: ``binom.test``."""
     low = betaincinv(successes, trials - successes + 1, 0.025) if successes else 0.0
     high = betaincinv(successes + 1, trials - successes, 0.975) if successes < trials else 1.0

@@ -1,66 +1,214 @@
-"""Posteriors for rows that a model was not fitted to, by refitting it without them."""
+"""Posteriors for rows that a model was not fitted to. Permutations, `train` and `analyze` all come here."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from bdt._data import Floats, Integers, Levels, Sample, Table, recode, serial_blas
+from bdt._data import Floats, Integers, Levels, Mask, Sample, Table, map_in_order, serial_blas
 from bdt._errors import BdtError, BdtWarning
 from bdt.discriminant import Model, select_terms, with_terms
+from bdt.evaluation._resamples import Resample
+from bdt.evaluation._scaling import Scaling
+from bdt.evaluation._stacks import STEP_VALUES, Stacks
+from bdt.r import RRandom
+
+# Past this many values in one resample, a plain fit is as quick, and needs less memory.
+_MOST_VALUES = 4 * STEP_VALUES
 
 
-def stratified_folds(sample: Sample, count: int) -> list[Integers]:
-    """Deal each class's shuffled rows round the folds. They are the same on every run."""
-    rng = np.random.RandomState(1)  # its stream is frozen, and it shuffles a million rows quickly
-    dealt = np.concatenate([rng.permutation(rows) for rows in sample.members.values()])
-    return [np.sort(dealt[fold::count]) for fold in range(min(count, len(dealt)))]
+@dataclass
+class Refits:
+    """A model, to be fitted for each resample. Every row must be complete, and every class have rows."""
 
+    model: Model
+    sample: Sample
+    resamples: Sequence[Resample] | None = None  # by default, each row is left out in turn
+    selecting_from: Sample | None = None  # the terms are then selected afresh from each resample's rows
+    scales: bool = False  # each fit standardizes its own rows
+    seeds: Sequence[int] = ()  # one for each resample, for a model that draws
+    on_resample: Callable[[int], None] = lambda number: None
+    refusals: Counter[str] = field(default_factory=Counter)  # why fits were refused, and how often
+    selections: dict[int, list[int]] = field(default_factory=dict)  # each resample's terms, when last fitted
 
-@serial_blas
-def cross_validate(
-    model: Model,
-    sample: Sample,
-    prior: Floats,
-    folds: Sequence[Integers],
-    selecting_from: Sample | None,
-    on_fold: Callable[[int], None],
-) -> Floats:
-    """Posteriors for the folds' rows, in the sample's order; NaN where a refit is refused.
+    @serial_blas
+    def posterior(self, prior: Floats | None) -> Floats:
+        """For the held-out rows, in the sample's order; shape (n, K). NaN where a refit is refused."""
+        posterior = self.posteriors(self.sample.codes[None], prior)[0].T
+        if np.isnan(posterior).all():
+            raise BdtError(next(iter(self.refusals)))
+        if self.resamples is None or sum(len(each.held_out) for each in self.resamples) == len(posterior):
+            return posterior
+        return posterior[np.sort(np.concatenate([each.held_out for each in self.resamples]))]
 
-    Every row must be complete. As in R's leave-one-out, each refit keeps `prior`. With `selecting_from`, the
-    terms are selected afresh from each fold's training rows.
-    """
-    rows, refusals = np.sort(np.concatenate(folds)), []
-    posterior = np.full((len(rows), len(prior)), np.nan)
-    for number, held_out in enumerate(folds):
-        on_fold(number)
-        kept, chosen = np.delete(np.arange(sample.table.height), held_out), sample
+    def posteriors(self, labellings: Integers, prior: Floats | None) -> Floats:
+        """For each of B labellings; shape (B, K, n). No row may be held out twice.
+
+        As in R's leave-one-out, every refit has the same prior: by default, the labelling's shares.
+        """
+        shares = np.array([np.count_nonzero(labellings == k, axis=1) for k in range(self._classes)]).T
+        priors = shares / labellings.shape[1] if prior is None else np.broadcast_to(prior, shares.shape)
+        if self.resamples is None and self.model.leave_one_out and self.selecting_from is None:
+            return self._by_closed_form(labellings, priors)
+        posteriors = np.full((*shares.shape, labellings.shape[1]), np.nan)
+        for number, posterior in self.each([self.model], labellings, priors):
+            posteriors[..., self._resamples[number].held_out] = posterior[0]
+        return posteriors
+
+    def each(
+        self, models: Sequence[Model], labellings: Integers, priors: Floats | None
+    ) -> Iterator[tuple[int, Floats]]:
+        """Each resample's number, and its posteriors; shape (models, B, K, m).
+
+        The models differ only in their options. With no `priors`, each fit has its own classes' shares.
+        """
+        for number, posterior, unsound in self._stacked(models, labellings, priors):
+            self.on_resample(number)
+            for model, labelling in np.argwhere(unsound).tolist() if unsound.any() else ():
+                prior = None if priors is None else priors[labelling]
+                posterior[model, labelling] = self._plainly(
+                    models[model], labellings[labelling], number, prior
+                )
+            yield number, posterior
+
+    def afresh(self) -> "Refits":
+        """For other labellings, so that these keep their record."""
+        return replace(self, on_resample=lambda number: None, refusals=Counter(), selections={})
+
+    def rough_seconds(self, most: float) -> float:
+        """What one labelling takes, or any figure over `most`. It is counted and not timed, so runs agree."""
+        (n, p), classes = (self.sample.table.height, self.sample.table.width), self._classes
+        is_closed = self.resamples is None and self.model.leave_one_out and self.selecting_from is None
+        fits = 1 if is_closed else len(self.resamples or range(n))
+        if (by_row := n * (1e-7 + 3e-8 * classes + 5e-9 * p)) > most:
+            return by_row
+        plain = (1e-3 + 1e-4 * classes + n * p * (1e-8 + 2e-10 * min(n, p))) * (
+            4 if self.selecting_from else 1
+        )
+        if self._stacks is None:
+            return plain * (n if is_closed and p >= n - classes - 5 else fits)
+        matrices = 1 if self.model.covariances and self.model.covariances.are_pooled else classes
+        stacked = by_row + matrices * (n * p * p * 5e-10 + fits * (4e-6 + 3e-9 * p**3))
+        if stacked > most:
+            return stacked
+        # Some rows may be beyond a stack under any labelling, as the only one with some level is.
+        trial = self.sample.codes[None], np.full((1, classes), 1 / classes)
+        if is_closed:
+            shuffled = np.random.RandomState(1).permutation(self.sample.codes)[None]
+            return stacked + plain * int(self._stacks.each_left_out(shuffled, trial[1])[1].sum())
+        return stacked + plain * sum(
+            int(unsound.sum()) for *_, unsound in self._stacked([self.model], *trial)
+        )
+
+    @property
+    def labellings_in_a_step(self) -> int:
+        return (
+            1
+            if self._stacks is None
+            else max(1, STEP_VALUES // self._stacks.values_in_a_step(self.sample.table.height))
+        )
+
+    @property
+    def _classes(self) -> int:
+        return len(self.sample.levels.labels)
+
+    @cached_property
+    def _resamples(self) -> Sequence[Resample]:
+        return self.resamples or [Resample(row) for row in np.arange(self.sample.table.height)[:, None]]
+
+    @cached_property
+    def _widest(self) -> int:
+        """The most rows whose moments one resample needs."""
+        sets = (each.held_out if each.drawn is None else each.drawn for each in self.resamples or ())
+        return max(
+            map(len, sets), default=1 if self.model.leave_one_out is None else self.sample.table.height
+        )
+
+    @cached_property
+    def _stacks(self) -> Stacks | None:
+        table, covariances = self.sample.table, self.model.covariances
+        if covariances is None or self.selecting_from is not None:
+            return None
+        if (self._widest + table.width) * table.width > _MOST_VALUES:
+            return None
+        stacks = Stacks(table, self._classes, covariances)
+        return stacks if stacks.is_usable and stacks.values_in_a_step(self._widest) <= _MOST_VALUES else None
+
+    def _stacked(
+        self, models: Sequence[Model], labellings: Integers, priors: Floats | None
+    ) -> Iterator[tuple[int, Floats, Mask]]:
+        stacks, resamples, shape = self._stacks, self._resamples, (len(models), len(labellings))
+        if stacks is None:
+            for number, resample in enumerate(resamples):
+                yield number, np.empty((*shape, self._classes, len(resample.held_out))), np.ones(shape, bool)
+            return
+        whole = stacks.whole_sums(labellings)
+        fits = max(1, STEP_VALUES // (len(labellings) * stacks.values_in_a_step(self._widest)))
+        step = max(1, fits // len(models))
+
+        def fitted(start: int) -> tuple[Floats, Mask]:
+            some = resamples[start : start + step]
+            parts = [
+                stacks.held_out(models[at : at + fits], labellings, whole, some, priors, self.scales)
+                for at in range(0, len(models), fits)
+            ]
+            return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+        starts = range(0, len(resamples), step)
+        for start, (posteriors, unsound) in zip(starts, map_in_order(fitted, starts), strict=True):
+            for at, resample in enumerate(resamples[start : start + step]):
+                yield start + at, posteriors[:, :, at, :, : len(resample.held_out)], unsound[:, :, at]
+
+    def _by_closed_form(self, labellings: Integers, priors: Floats) -> Floats:
+        assert self.model.leave_one_out is not None
+        if self._stacks is None:
+            posteriors, unsound = np.empty((*priors.shape, labellings.shape[1])), np.ones(len(priors), bool)
+        else:
+            posteriors, unsound = self._stacks.each_left_out(labellings, priors)
+        for at in np.flatnonzero(unsound):
+            sample, posteriors[at] = _relabelled(self.sample, labellings[at]), np.nan
+            with self._noting_a_refusal():
+                posteriors[at] = np.asarray(self.model.leave_one_out(sample, priors[at]).posterior).T
+        return posteriors
+
+    def _plainly(self, model: Model, labelling: Integers, number: int, prior: Floats | None) -> Floats:
+        """A class with no training row gets a posterior of zero."""
+        resample, sample = self._resamples[number], _relabelled(self.sample, labelling)
+        kept = resample.kept(len(labelling))
+        posterior = np.full((self._classes, len(resample.held_out)), np.nan)
+        with self._noting_a_refusal():
+            if self.selecting_from is not None:
+                steps = select_terms(_relabelled(self.selecting_from, labelling).take(kept).summary())
+                self.selections[number] = steps.index.tolist()
+                sample = with_terms(sample, self.selections[number])
+            training, points = sample.take(kept), sample.table.rows(resample.held_out)
+            if self.scales:
+                scaling = Scaling.of(training.table)
+                training, points = (
+                    replace(training, table=scaling.applied(training.table)),
+                    scaling.of_points(points),
+                )
+            present = np.flatnonzero(np.bincount(training.codes))
+            weights = None if prior is None else prior[present] / prior[present].sum()
+            rng = RRandom(self.seeds[number]) if self.seeds and model.draws else None
+            fit = model.fit(training.with_present_classes(), weights, rng)
+            found = np.asarray(fit.predict(Table(points)).posterior)
+            posterior[:], posterior[present] = 0, found.T
+        return posterior
+
+    @contextmanager
+    def _noting_a_refusal(self) -> Iterator[None]:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", BdtWarning)  # the whole fit has given these
-                if selecting_from is not None:
-                    chosen = with_terms(
-                        sample, select_terms(selecting_from.take(kept).summary()).index.tolist()
-                    )
-                posterior[np.searchsorted(rows, held_out)] = _refit(model, chosen, prior, kept, held_out)
+            with warnings.catch_warnings(action="ignore", category=BdtWarning):  # the whole fit gives these
+                yield
         except BdtError as error:
-            refusals.append(error)
-    if len(refusals) == len(folds):
-        raise refusals[0]
-    return posterior
+            self.refusals[str(error)] += 1
 
 
-def _refit(model: Model, sample: Sample, prior: Floats, kept: Integers, held_out: Integers) -> Floats:
-    """A class with no training row gets a posterior of zero."""
-    training, labels = sample.take(kept), sample.levels.labels
-    present = np.flatnonzero(np.bincount(training.codes))
-    levels = tuple(labels[code] for code in present)
-    training = replace(
-        training, levels=Levels(levels, declared=levels), codes=recode(training.codes, labels, levels)
-    )
-    fit = model.fit(training, prior[present] / prior[present].sum())
-    posterior = np.zeros((len(held_out), len(labels)))
-    posterior[:, present] = fit.predict(Table(sample.table.rows(held_out))).posterior
-    return posterior
+def _relabelled(sample: Sample, labelling: Integers) -> Sample:
+    levels = Levels(sample.levels.labels, declared=sample.levels.labels)
+    return Sample(sample.predictors, Table(sample.table.data), levels, labelling.astype(np.int16))

@@ -1,43 +1,26 @@
 """The ROC curve of a score for two classes, with DeLong's interval for its area."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from bdt._data import MISSING, Floats, checks, encode, read_only
+from bdt._data import MISSING, Floats, checks, encode, one_column, read_only
 from bdt._errors import BdtError, counted, listed, suggestion, warn
+from bdt.theory import Roc
 
 _NORMAL_975 = 1.959963984540054
 
 
-@dataclass(frozen=True, eq=False)
-class Roc:
-    """The result of `roc`. R: an object of class ``"roc"``.
-
-    Attributes
-    ----------
-    auc : float
-    interval : (float, float)
-        The 95% interval of DeLong, DeLong and Clarke-Pearson (1988), cut to [0, 1]. R: ``ci.auc``.
-    thresholds, sensitivities, specificities : ndarray of shape (m + 1,)
-        Midway between the m different scores, and at both infinities. Sensitivity falls from 1 to 0.
-    positive : label
-    direction : {"<", ">"}
-        "<" if higher scores point to the positive class.
-    """
-
-    auc: float
-    interval: tuple[float, float]
-    thresholds: Floats = field(repr=False)
-    sensitivities: Floats = field(repr=False)
-    specificities: Floats = field(repr=False)
-    positive: Hashable
-    direction: str
-
-
-def roc(response: Any, predictor: Any, positive: Hashable | None = None, *, direction: str = "auto") -> Roc:
+def roc(
+    response: ArrayLike,
+    predictor: ArrayLike,
+    positive: Hashable | None = None,
+    *,
+    direction: Literal["auto", "<", ">"] = "auto",
+) -> Roc:
     """Trace sensitivity against specificity over every threshold. R: ``pROC::roc`` and ``ci.auc``.
 
     Parameters
@@ -45,7 +28,8 @@ def roc(response: Any, predictor: Any, positive: Hashable | None = None, *, dire
     response : array of shape (n,)
         The true classes, of which there must be two.
     predictor : array of shape (n,)
-        A score, such as one class's posterior. Incomplete rows are dropped, with a warning.
+        A score, such as one class's posterior, or an ordered categorical. Incomplete rows are dropped, with
+        a warning.
     positive : label, optional
         By default the second class, as in pROC.
     direction : {"auto", "<", ">"}
@@ -56,12 +40,15 @@ def roc(response: Any, predictor: Any, positive: Hashable | None = None, *, dire
     -------
     Roc
     """
-    direction = checks.one_of(direction, "direction", ("auto", "<", ">"))
+    checks.one_of(direction, "direction", ("auto", "<", ">"))
     checks.warn_if_reordered(response=response, predictor=predictor)
-    (levels, codes), scores = encode(response, "response"), checks.floats(predictor, "predictor")
-    if scores.shape != codes.shape or np.isinf(scores).any():
+    (levels, codes), scores = encode(response, "response"), _scores(predictor)
+    if scores.shape != codes.shape:
+        raise BdtError(f"`predictor` must be one score for each of the {len(codes):,} rows: take one column.")
+    if np.isinf(scores).any():
         raise BdtError(
-            f"`predictor` must be one finite score for each of the {len(codes):,} rows: take one column."
+            f"`predictor` is infinite at position {np.isinf(scores).argmax()}, as a log odds is where the "
+            "posterior is 0 or 1. Give the posteriors themselves, or the scores' ranks."
         )
     if not (complete := (codes != MISSING) & ~np.isnan(scores)).all():
         warn(f"Dropped {counted(int((~complete).sum()), 'row')} with a missing value.")
@@ -110,3 +97,13 @@ def roc(response: Any, predictor: Any, positive: Hashable | None = None, *, dire
         positive,
         direction,
     )
+
+
+def _scores(predictor: ArrayLike) -> Floats:
+    """As in pROC, ordered levels are numbered from 1."""
+    column = one_column(predictor, "predictor") if np.ndim(predictor) == 1 else None
+    if not isinstance(column, pd.Categorical):
+        return checks.floats(predictor, "predictor")
+    if not column.ordered:
+        raise BdtError("`predictor` is a categorical with no order. Give it one, with .cat.as_ordered().")
+    return np.where(column.codes == MISSING, np.nan, column.codes + 1.0)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bdt._data import (
-    Codes,
     Floats,
     Integers,
     Levels,
@@ -18,6 +17,7 @@ from bdt._data import (
     one_column,
 )
 from bdt._errors import BdtError, listed, warn
+from bdt.evaluation._resamples import members_of
 from bdt.r import RRandom, as_character, checked_rng
 
 _MOST_BREAKS = 5
@@ -129,7 +129,7 @@ def sample_split(y: Any, split_ratio: float = 2 / 3, *, rng: RRandom) -> Mask:
         # R's 1:n allows for this much rounding.
         groups, sizes = [np.arange(n)], [int((ratio if ratio >= 1 else ratio * n) + 2**-23)]
     else:
-        groups = _members(codes)
+        groups = members_of(codes)
         sizes = [round(len(rows) * (ratio / n if ratio >= 1 else ratio)) for rows in groups]
     chosen = np.zeros(n, dtype=bool)
     for rows, size in zip(groups, sizes, strict=True):
@@ -157,13 +157,9 @@ def _as_measurements(column: Any) -> Floats | None:
     return None if numbers is None else checks.vector(numbers, "y")
 
 
-def _members(codes: Codes | Integers) -> list[Integers]:
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-
-
 def _label_groups(column: Any) -> tuple[Levels, dict[str, Integers]]:
     levels, codes = encode(column, "y")
-    pairs = zip(levels.labels, _members(codes), strict=False)
+    pairs = zip(levels.labels, members_of(codes), strict=False)
     return levels, {as_character(label): rows for label, rows in pairs if len(rows)}
 
 
@@ -178,5 +174,5 @@ def _quantile_groups(y: Floats, count: int) -> dict[str, Integers]:
         if len(set(texts := [f"{edge + 0:.{digits}g}" for edge in breaks])) == len(breaks):
             break
     labels = [f"{'(' if at else '['}{start},{end}]" for at, (start, end) in enumerate(pairwise(texts))]
-    pairs = zip(labels, _members(np.searchsorted(breaks[1:], y)), strict=False)
+    pairs = zip(labels, members_of(np.searchsorted(breaks[1:], y)), strict=False)
     return {label: rows for label, rows in pairs if len(rows)}

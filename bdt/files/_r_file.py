@@ -14,7 +14,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from bdt._errors import BdtError
-from bdt.files._r_values import Node, ROpaque, expanded_bytes, pairs, to_python
+from bdt.files._r_values import Node, ROpaque, expanded_bytes, pairs, to_python, with_frames_rows
 
 MOST_UNPACKED_BYTES = 500_000_000
 
@@ -44,9 +44,10 @@ def read_r(path: str | PathLike[str]) -> Any:
         it has names; a matrix or a table is an array, or a DataFrame if it has names; a factor is a
         Categorical; a list is a dict if it has names. NA is NaN, or None among text. Functions, formulas
         and environments come as placeholders that name their kind, and so does a variable of a workspace
-        that cannot be read.
+        that cannot be read. A vector whose names are the row numbers of a data frame in the same file gets
+        that frame's index.
     """
-    return read_r_file(Path(path))[0]
+    return with_frames_rows(read_r_file(Path(path))[0])
 
 
 def read_r_file(path: Path) -> tuple[Any, bool]:

@@ -78,13 +78,43 @@ def notes_on(value: Any, column: object = None) -> dict[str, Any]:
     """What R knew of a value, or of a frame's column, that numpy and pandas have no place for.
 
     The keys are `units` for a duration, `zone` for a time, `codes` for value labels, `dimnames` for an array
-    of three dimensions or more, and `class` for a data frame.
+    of three dimensions or more, `is_a_table` for an array of one, and `class` for a data frame.
     """
     if not isinstance(value, pd.Series | pd.DataFrame | pd.Categorical):
         return dict((value.dtype.metadata or {}).get(_NOTES, {})) if isinstance(value, np.ndarray) else {}
     notes = getattr(value, "attrs", {}).get(_NOTES, {})
     column = value.name if isinstance(value, pd.Series) else column
     return dict(notes["columns"].get(column, {}) if "columns" in notes and column is not None else notes)
+
+
+def with_frames_rows(values: Any) -> Any:
+    """Label a vector or a matrix as a data frame beside it is, if its names are that frame's row numbers.
+
+    R writes them as text in the one and as numbers in the other, and pandas would not see that they match.
+    """
+    if not isinstance(values, dict):
+        return values
+    frames = [
+        each.index
+        for each in values.values()
+        if isinstance(each, pd.DataFrame) and each.index.dtype.kind == "i"
+    ]
+
+    def relabel(parts: dict[str, Any]) -> None:
+        for part in parts.values():
+            if isinstance(part, dict):
+                relabel(part)
+            elif (
+                isinstance(part, pd.Series | pd.DataFrame)
+                and part.index.name is None
+                and not notes_on(part).get("is_a_table")
+            ):
+                for index in (index for index in frames if len(index) == len(part)):
+                    if part.index.equals((index + isinstance(index, pd.RangeIndex)).astype(str)):
+                        part.index = index
+
+    relabel(values)
+    return values
 
 
 def _noted(value: Any, notes: dict[str, Any]) -> Any:
@@ -128,6 +158,8 @@ def to_python(node: Node) -> Any:
     if len(shape := attributes.get("dim", [0])) > 1:
         values = np.asarray(values, dtype=float if kind == "LGL" and pd.isna(values).any() else None)
         values = values.reshape(np.asarray(shape).tolist(), order="F")
+    if "dim" in attributes and values.ndim == 1 and names[0] is not None:
+        notes["is_a_table"] = True
     if values.ndim > 2 and "dimnames" in attributes:
         notes["dimnames"] = [None if each is None else list(each) for each in names]
     if values.ndim > 2 or all(each is None for each in names):
@@ -162,7 +194,9 @@ def _text(node: Node) -> str | None:
 
 def _vector(values: Any, kind: str, attributes: dict[str, Any], classes: tuple[str, ...]) -> Any:
     if kind == "STR":
-        return np.fromiter(map(_text, values), dtype=object, count=len(values))
+        text = np.fromiter(map(_text, values), dtype=object, count=len(values))
+        text[_is_user_missing(text, attributes)] = None
+        return text
     if "factor" in classes:
         levels = pd.Index(["NA" if level is None else level for level in attributes["levels"]])
         return pd.Categorical.from_codes(np.ma.filled(values, 0) - 1, levels, ordered="ordered" in classes)
@@ -178,11 +212,25 @@ def _vector(values: Any, kind: str, attributes: dict[str, Any], classes: tuple[s
         values[np.isnan(values)] = np.nan
     if "Date" in classes or "POSIXct" in classes:
         return _times(values, 86_400 if "Date" in classes else 1)
-    labels = attributes.get("labels")
+    if (is_gap := _is_user_missing(values, attributes)).any():
+        values = np.where(is_gap, np.nan, values)
+    if (labels := attributes.get("labels")) is not None and "haven_labelled" in classes:
+        labels = labels[~_is_user_missing(np.asarray(labels), attributes)]
     if "haven_labelled" in classes and labels is not None and np.isin(values[~pd.isna(values)], labels).all():
         labels = labels.dropna().sort_values()
         return pd.Categorical.from_codes(pd.Index(labels).get_indexer(values), labels.index)
     return values
+
+
+def _is_user_missing(values: Any, attributes: dict[str, Any]) -> Any:
+    """SPSS's codes for a missing value, single or a range, which haven keeps beside the values."""
+    is_gap = np.zeros(len(values), dtype=bool)
+    if attributes.get("na_values") is not None:
+        is_gap |= pd.Index(values).isin(attributes["na_values"])
+    if attributes.get("na_range") is not None and values.dtype != object:
+        low, high = attributes["na_range"]
+        is_gap |= (low <= values) & (values <= high)
+    return is_gap
 
 
 def _times(counts: Any, seconds: int) -> Any:

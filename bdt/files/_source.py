@@ -84,6 +84,10 @@ class _RowSource(Source):
         top = [*islice(below, 1), *islice(rows, ROWS_TO_INSPECT)]
         if not top:
             raise BdtError(f"{path} is empty.")
+        if reading.skip is None and any(
+            cells[0].lower().startswith("@attribute") for _, cells in top if cells
+        ):
+            raise BdtError(f"{path} is in Weka's ARFF format, which bdt does not read. Save it as CSV.")
         layout = find_layout(path, top, wanted, reading.header, has_title=reading.skip is None)
         super().__init__(path, layout.names, reading)
         self.has_header, self.remarks, self._rows = layout.has_header, layout.remarks, rows
@@ -181,7 +185,7 @@ def open_source(path: Path, wanted: Sequence[str], reading: Reading) -> Iterator
         raise BdtError(f"{path} is a folder or a pipe. Give the path of a saved file.")
     form = typed_form(path)
     if form is None and is_workbook(path):
-        name, rows = sheet_rows(path, reading.sheet)
+        name, rows = sheet_rows(path, reading.sheet, reading.skip)
         yield _RowSource(path, f"sheet {name!r} of a workbook", rows, wanted, reading)
     elif reading.sheet is not None and form != "R":
         raise BdtError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")

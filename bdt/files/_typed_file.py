@@ -1,4 +1,4 @@
-"""Tables whose columns have types: Parquet, Stata, SPSS, and R's data frames."""
+"""Tables whose columns have types: Parquet, Stata, SPSS, SAS, and R's data frames."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from bdt.r import as_character
 _ValueLabels: TypeAlias = dict[str, dict[Any, str]]  # by column and code
 
 _FORMS = {".parquet": "Parquet", ".pq": "Parquet", ".dta": "Stata", ".sav": "SPSS", ".zsav": "SPSS"}
+_FORMS |= {".por": "SPSS", ".sas7bdat": "SAS", ".xpt": "SAS"}
 _CELLS_IN_A_BATCH = 1_000_000
 
 
@@ -99,7 +100,7 @@ def _r_data_frame(path: Path, chosen: str | None) -> pd.DataFrame:
 
 def _labelled_frame(path: Path, form: str, missing: Sequence[str], remarks: list[str]) -> pd.DataFrame:
     """Value labels become a factor's levels, in the order of their codes."""
-    frame, value_labels = _stata(path) if form == "Stata" else _spss(path)
+    frame, value_labels = _stata(path) if form == "Stata" else _by_readstat(path, form)
     partly = []
     for name, labels in value_labels.items():
         gaps = [code for code, label in labels.items() if label in missing or as_character(code) in missing]
@@ -133,14 +134,19 @@ def _stata(path: Path) -> tuple[pd.DataFrame, _ValueLabels]:
     return coded, labels
 
 
-def _spss(path: Path) -> tuple[pd.DataFrame, _ValueLabels]:
+def _by_readstat(path: Path, form: str) -> tuple[pd.DataFrame, _ValueLabels]:
     try:
         import pyreadstat
     except ImportError:
         raise BdtError(
-            "Reading SPSS files needs bdt's `spss` extra: pip install '.[spss]' in a clone."
+            f"Reading {form} files needs bdt's `spss` extra: pip install '.[spss]' in a clone."
         ) from None
-    frame, about = pyreadstat.read_sav(path)
+    readers = {
+        ".por": pyreadstat.read_por,
+        ".sas7bdat": pyreadstat.read_sas7bdat,
+        ".xpt": pyreadstat.read_xport,
+    }
+    frame, about = readers.get(path.suffix.lower(), pyreadstat.read_sav)(path)
     return frame, about.variable_value_labels
 
 

@@ -6,7 +6,10 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
+
+import numpy as np
 
 from bdt._errors import BdtError, listed, suggestion
 from bdt.files._layout import Row
@@ -14,13 +17,17 @@ from bdt.files._layout import Row
 # The library lays out every cell up to the farthest, at 32 bytes each.
 _MOST_EMPTY_CELLS = 2_000_000
 _BYTES_TO_INSPECT = 30_000_000
+_ROWS_OF_A_TABLE = 6  # fewer may be notes above the header
 
 
 def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in (".xlsx", ".xls") or zipfile.is_zipfile(path)
+    """Whatever it is named."""
+    with path.open("rb") as file:
+        is_xls = file.read(4) == b"\xd0\xcf\x11\xe0"
+    return is_xls or path.suffix.lower() in (".xlsx", ".xls") or zipfile.is_zipfile(path)
 
 
-def sheet_rows(path: Path, sheet: str | None) -> tuple[str, Iterator[Row]]:
+def sheet_rows(path: Path, sheet: str | None, skip: int | None = None) -> tuple[str, Iterator[Row]]:
     """The name and rows of the chosen sheet, or of the only visible one that holds anything."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -41,7 +48,31 @@ def sheet_rows(path: Path, sheet: str | None) -> tuple[str, Iterator[Row]]:
         if not filled:
             raise BdtError(f"{path} is empty." if sheet is None else f"Sheet {sheet!r} of {path} is empty.")
         cells = filled[0].to_python(skip_empty_area=False)
+    if second := _second_table(cells, skip or 0):
+        raise BdtError(
+            f"Sheet {filled[0].name!r} of {path} has a second table, {second}. Put each table on a sheet of "
+            "its own."
+        )
     return filled[0].name, enumerate(([_as_text(cell) for cell in row] for row in cells), 1)
+
+
+def _second_table(cells: list[list[Any]], skip: int) -> str:
+    """Where one starts: under an empty row with its own header, or past an empty column on other rows."""
+    if len(cells := cells[skip:]) < _ROWS_OF_A_TABLE:
+        return ""
+    is_filled = np.array([[cell != "" for cell in row] for row in cells], dtype=bool).reshape(len(cells), -1)
+    numbers = np.array([sum(isinstance(cell, int | float) for cell in row) for row in cells])
+    widths, above = is_filled.sum(axis=1), np.cumsum(numbers > 0)
+    for at in np.flatnonzero((widths[1:-1] > 1) & (numbers[1:-1] == 0) & (numbers[2:] > 0)) + 1:
+        if above[at] >= _ROWS_OF_A_TABLE and 0 in widths[max(at - 2, 0) : at]:
+            return f"with its header in row {skip + at + 1}"
+    is_filled = is_filled[np.argmax(widths > 1) :]
+    used = np.flatnonzero(is_filled.any(axis=0))
+    for start in used[1:][np.diff(used) > 1]:
+        left, right = (np.count_nonzero(side.sum(axis=1) > 1) for side in np.hsplit(is_filled, [start]))
+        if min(left, right) > 2 and min(left, right) < 0.8 * max(left, right):
+            return f"from its column {start + 1} on"
+    return ""
 
 
 @contextmanager

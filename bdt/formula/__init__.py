@@ -1,7 +1,7 @@
 """R's formula language, from text to coded columns."""
 
 from bdt.formula._bases import basis_of
-from bdt.formula._design import Design, Part
+from bdt.formula._design import Design, Part, as_frame
 from bdt.formula._evaluation import (
     check_variable,
     columns_for,
@@ -22,14 +22,18 @@ from bdt.formula._syntax import (
     spelt_name,
 )
 from bdt.formula._terms import Formula, parse_formula
+from bdt.formula._training import Training, checked_summary, training
 
 __all__ = [
     "Design",
     "Expression",
     "Formula",
     "Part",
+    "Training",
+    "as_frame",
     "basis_of",
     "check_variable",
+    "checked_summary",
     "coded_design",
     "columns_for",
     "columns_in",
@@ -45,5 +49,6 @@ __all__ = [
     "parse_formula",
     "read_formula_sample",
     "spelt_name",
+    "training",
     "without_wrappers",
 ]

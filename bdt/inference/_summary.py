@@ -19,6 +19,7 @@ TITLES = {
     "axes": "Discriminant axes, each tested with those after it",
     "variables": "Each variable on its own, and given all the others",
     "standardized": "Standardized coefficients",
+    "canonical_functions": "Canonical discriminant functions",
     "structure": "Structure coefficients",
     "centroids": "Class centroids",
     "class_distances": "Squared Mahalanobis distances between classes",
@@ -83,6 +84,12 @@ class FitSummary:
     def standardized(self) -> pd.DataFrame:
         """The axes' coefficients for variables with unit variance within classes; shape (p, axes)."""
         return self._on_axes(self._scaling * self._spreads[:, None], self._names)
+
+    @property
+    def canonical_functions(self) -> pd.DataFrame:
+        """The axes' raw coefficients, and last the constants that centre the scores; shape (p + 1, axes)."""
+        functions = np.vstack([self._scaling, -self._moments.centre @ self._scaling])
+        return self._on_axes(functions, [*self._names, "(Constant)"])
 
     @property
     def structure(self) -> pd.DataFrame:

@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc
 
-from bdt._data import Floats, PooledMoments, log_determinant, read_sample
+from bdt._data import Data, Floats, PooledMoments, log_determinant
 from bdt._errors import BdtError, listed
+from bdt.formula import training
 
 
 @dataclass(frozen=True)
@@ -22,29 +23,46 @@ class BoxM:
         Box's M, scaled to follow a chi-squared distribution.
     df : int
     p_value : float
+    m : float
+        Box's M itself.
+    f, df2, f_p_value : float
+        The F approximation that SPSS reports, which has `df` and `df2` degrees of freedom.
     """
 
     statistic: float
     df: int
     p_value: float
+    m: float = np.nan
+    f: float = np.nan
+    df2: float = np.nan
+    f_p_value: float = np.nan
 
 
-def box_m(x: Any, grouping: Any) -> BoxM:
+def box_m(
+    x: Data | None = None,
+    grouping: Data | None = None,
+    *,
+    data: Data | None = None,
+    formula: str | None = None,
+    subset: ArrayLike | None = None,
+) -> BoxM:
     """Test whether the classes share a covariance, as lda assumes (Box, 1949). R: ``rstatix::box_m``.
 
     It also reacts to tails that are not Gaussian, and in a large sample to differences that do no harm.
 
     Parameters
     ----------
-    x : array or DataFrame of shape (n, p)
+    x : array or DataFrame of shape (n, p), or formula
         Every class needs more than p rows.
     grouping : array of shape (n,)
+    data, formula, subset
+        As for `lda`.
 
     Returns
     -------
     BoxM
     """
-    summary = read_sample(x, grouping).summary()
+    summary = training(x, grouping, data, formula, subset).summary()[0]
     require_classes(len(summary.labels))
     return box_m_from(summary.pooled, summary.labels)
 
@@ -72,7 +90,22 @@ def box_m_from(moments: PooledMoments, labels: Sequence[Hashable]) -> BoxM:
         ((1 / degrees).sum() - 1 / degrees.sum()) * (2 * p**2 + 3 * p - 1) / (6 * (p + 1) * (classes - 1))
     )
     statistic, df = float(m * (1 - correction)), p * (p + 1) * (classes - 1) // 2
-    return BoxM(statistic, df, float(chdtrc(df, max(statistic, 0))))
+    second = ((1 / degrees**2).sum() - 1 / degrees.sum() ** 2) * (p - 1) * (p + 2) / (6 * (classes - 1))
+    df2 = float((df + 2) / max(abs(second - correction**2), 1e-300))
+    if second > correction**2:
+        f = float(m * (1 - correction - df / df2) / df)
+    else:
+        ceiling = df2 / (1 - correction + 2 / df2)
+        f = float(df2 * m / (df * (ceiling - m))) if m < ceiling else np.inf
+    return BoxM(
+        statistic,
+        df,
+        float(chdtrc(df, max(statistic, 0))),
+        float(m),
+        f,
+        df2,
+        float(fdtrc(df, df2, max(f, 0))),
+    )
 
 
 def rao_f(log_wilks: float, variables: int, between_df: int, within_df: int) -> tuple[float, float, float]:

@@ -1,8 +1,19 @@
 """Plots of rules and fits, in colour-blind-safe colours. Each takes an optional Axes, and returns it."""
 
+from bdt.plots._curves import chisq_qq, draw_quantiles as draw_quantiles, roc
+from bdt.plots._histograms import ldahist
 from bdt.plots._pairs import pairs
 from bdt.plots._rules import densities, regions
-from bdt.plots._scores import ldahist, scores
+from bdt.plots._scores import scores
 from bdt.plots._surface import surface
 
-__all__ = ["densities", "ldahist", "pairs", "regions", "scores", "surface"]
+__all__ = [
+    "chisq_qq",
+    "densities",
+    "ldahist",
+    "pairs",
+    "regions",
+    "roc",
+    "scores",
+    "surface",
+]

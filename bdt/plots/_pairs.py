@@ -3,24 +3,16 @@
 import textwrap
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from bdt._data import Columns, Floats, Levels, Prior, Sample, Table, recode
+from bdt._data import Columns, Data, Floats, Prior, Sample, Table, checked_loss
 from bdt._errors import BdtError
-from bdt.discriminant import (
-    Model,
-    checked_summary,
-    class_codes,
-    fitted_prior,
-    log_posterior,
-    model_named,
-    training,
-)
+from bdt.discriminant import Model, ModelName, class_codes, fitted_prior, log_posterior, model_named
+from bdt.formula import checked_summary, training
 from bdt.plots._points import marker_size, scatter, thinned
 from bdt.plots._rules import shade_regions
 from bdt.plots.style import (
@@ -37,13 +29,14 @@ _MOST_VARIABLES = 13
 
 
 def pairs(
-    x: Any = None,
+    x: Data | None = None,
     grouping: ArrayLike | None = None,
     ax: Axes | None = None,
     *,
-    method: str = "lda",
+    method: ModelName = "lda",
     prior: Prior = None,
-    data: Any = None,
+    loss: ArrayLike | None = None,
+    data: Data | None = None,
     formula: str | None = None,
 ) -> Axes:
     """Fit every pair of variables on its own, and draw its regions and errors. R: ``klaR::partimat``.
@@ -55,8 +48,11 @@ def pairs(
     grouping : array of shape (n,)
     ax : Axes, optional
         Its place in the figure is divided among the panels.
-    method : {"lda", "qda", "naive_bayes", "sda"}
+    method : str
+        A model, as for `bdt.train`.
     prior : array of shape (K,) or mapping by label, optional
+    loss : array of shape (K, K), optional
+        As for `GaussianRule.classify`. The regions are then those of least risk.
     data, formula
         As for `lda`.
 
@@ -73,10 +69,10 @@ def pairs(
         raise BdtError(
             f"pairs() draws from 2 to {_MOST_VARIABLES} variables, not {sample.table.width}. Choose some."
         )
-    summary, sample = checked_summary(sample.summary()), sample.complete()
+    summary, sample = checked_summary(sample.summary()), sample.with_present_classes()
     weights = None if prior is None else fitted_prior(prior, summary)
-    levels = Levels(summary.labels, declared=summary.labels)
-    codes = recode(sample.codes, sample.levels.labels, levels.labels)
+    levels, codes = sample.levels, sample.codes
+    costs = None if loss is None else checked_loss(loss, summary.classes)
     panels = list(combinations(range(sample.table.width), 2))
     across = min(len(panels), max(3, round(len(panels) ** 0.5 + 0.5)))
     down, inches = -(-len(panels) // across), 3 if len(panels) <= 28 else 2.4
@@ -87,7 +83,7 @@ def pairs(
     for at, (i, j) in enumerate(panels):
         pair = Sample(Columns(2, (names[i], names[j])), Table(values[:, [i, j]]), levels, codes)
         panel = frame.figure.add_subplot(grid[divmod(at, across)])
-        _draw_pair(panel, pair, model, None if weights is None else weights / weights.sum())
+        _draw_pair(panel, pair, model, None if weights is None else weights / weights.sum(), costs)
     key = frame.figure.add_subplot(grid[:, -1])
     key.set_axis_off()
     cross = Line2D([], [], label="misclassified", marker="x", color=INK, linestyle="")
@@ -95,7 +91,7 @@ def pairs(
     return frame
 
 
-def _draw_pair(panel: Axes, pair: Sample, model: Model, prior: Floats | None) -> None:
+def _draw_pair(panel: Axes, pair: Sample, model: Model, prior: Floats | None, loss: Floats | None) -> None:
     points, drawn = pair.table.rows(slice(None)), thinned(pair.codes)
     size = marker_size(len(drawn))
     name_axes(panel, pair.predictors.names or ())
@@ -106,11 +102,11 @@ def _draw_pair(panel: Axes, pair: Sample, model: Model, prior: Floats | None) ->
         reason = textwrap.fill(str(error), 48, max_lines=3)
         panel.set_title(reason, fontsize="x-small", **text_options(reason))
         return
-    is_wrong = class_codes(fit, pair.table) != pair.codes
+    is_wrong = class_codes(fit, pair.table, loss) != pair.codes
     right, wrong = drawn[~is_wrong[drawn]], drawn[is_wrong[drawn]]
     # A cross keeps its class's colour, so that the picture stays legible with half the rows wrong.
     scatter(panel, points[right], pair.codes[right], size, alpha=0.55)
     scatter(panel, points[wrong], pair.codes[wrong], (1.4 if len(wrong) < 100 else 1) * size, crossed=True)
     limits = np.array([panel.get_xlim(), panel.get_ylim()])
-    shade_regions(panel, partial(log_posterior, fit), len(fit.levels), limits)
+    shade_regions(panel, partial(log_posterior, fit), len(fit.levels), limits, loss)
     panel.set_title(f"apparent error {is_wrong.mean():.3f}", fontsize="medium")

@@ -1,7 +1,7 @@
 """Decision regions in one and two dimensions."""
 
 from collections.abc import Callable
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,13 +10,19 @@ from numpy.typing import ArrayLike
 
 from bdt._data import Floats
 from bdt.plots.style import INK, axes_or_new, class_legend, colour, marker, name_axes, plot_limits
-from bdt.theory import BoundaryKind, GaussianRule
+from bdt.theory import GaussianRule, intervals_of, loss_for, merits
 
 _GRID = 250
 _MOST_OUTLINED = 20
 
 
-def densities(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | None = None) -> Axes:
+def densities(
+    rule: GaussianRule,
+    ax: Axes | None = None,
+    *,
+    lims: ArrayLike | None = None,
+    loss: ArrayLike | None = None,
+) -> Axes:
     """Draw each class's prior times its density, over the regions where it wins.
 
     Parameters
@@ -25,6 +31,8 @@ def densities(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | N
         In one dimension, with any number of classes.
     ax : Axes, optional
     lims : (low, high), optional
+    loss : array of shape (K, K), optional
+        As for `GaussianRule.classify`. The regions are then those of least risk.
 
     Returns
     -------
@@ -37,10 +45,11 @@ def densities(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | N
     x = np.union1d(np.linspace(low, high, 2 * _GRID), around.clip(low, high))
     for k, curve in enumerate(np.exp(rule.discriminants(x).T) / np.sqrt(2 * np.pi)):
         axes.plot(x, curve, color=colour(k))
-    edges, winners = _intervals(rule, low, high)
-    for (start, end), winner in zip(pairwise(edges), winners, strict=True):
-        axes.axvspan(start, end, color=colour(winner), alpha=0.13, linewidth=0)
-    for edge in edges[1:-1]:
+    edges, winners = intervals_of(rule, loss, x)
+    for (start, end), winner in zip(pairwise(np.clip([low, *edges, high], low, high)), winners, strict=True):
+        if start < end:
+            axes.axvspan(start, end, color=colour(winner), alpha=0.13, linewidth=0)
+    for edge in edges[(low < edges) & (edges < high)]:
         axes.axvline(edge, color=INK, linewidth=1.2)
     axes.set(xlim=(low, high), ylim=(0, None))
     name_axes(axes, [rule.variables[0], "prior × density"])
@@ -48,7 +57,13 @@ def densities(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | N
     return axes
 
 
-def regions(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | None = None) -> Axes:
+def regions(
+    rule: GaussianRule,
+    ax: Axes | None = None,
+    *,
+    lims: ArrayLike | None = None,
+    loss: ArrayLike | None = None,
+) -> Axes:
     """Draw the decision regions and boundaries, with ellipses at Mahalanobis distances 1 and 2.
 
     Parameters
@@ -57,6 +72,8 @@ def regions(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | Non
         In two dimensions, with any number of classes.
     ax : Axes, optional
     lims : (xlo, xhi, ylo, yhi), optional
+    loss : array of shape (K, K), optional
+        As for `GaussianRule.classify`. The regions are then those of least risk.
 
     Returns
     -------
@@ -71,23 +88,31 @@ def regions(rule: GaussianRule, ax: Axes | None = None, *, lims: ArrayLike | Non
         for distance in (1, 2):
             axes.plot(*(mean[:, None] + distance * ellipse), color=colour(k), linewidth=1.6 / distance)
         axes.plot(*mean, color=colour(k), marker=marker(k), zorder=3)
-    shade_regions(axes, rule.discriminants, len(rule.labels), limits)
+    shade_regions(axes, rule.discriminants, len(rule.labels), limits, loss_for(rule, loss))
     name_axes(axes, rule.variables)
     class_legend(axes, rule.labels)
     return axes
 
 
-def shade_regions(axes: Axes, log_scores: Callable[[Floats], Floats], classes: int, limits: Floats) -> None:
+def shade_regions(
+    axes: Axes,
+    log_scores: Callable[[Floats], Floats],
+    classes: int,
+    limits: Floats,
+    loss: Floats | None = None,
+) -> None:
     """A class's region is where its lead over the best of the others is positive."""
     size = _GRID if classes <= _MOST_OUTLINED else _GRID // 2
     x, y = (np.linspace(low, high, size) for low, high in limits)
     points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     if classes > _MOST_OUTLINED:
-        winners = np.concatenate([log_scores(row).argmax(axis=1) for row in np.array_split(points, 25)])
+        winners = np.concatenate(
+            [merits(log_scores(row).T, loss).argmax(axis=0) for row in np.array_split(points, 25)]
+        )
         image = to_rgba_array([colour(k) for k in range(classes)], 0.16)[winners.reshape(size, size)]
         axes.imshow(image, extent=(x[0], x[-1], y[0], y[-1]), origin="lower", aspect="auto", zorder=0)
     else:
-        scores = log_scores(points)
+        scores = merits(log_scores(points).T, loss).T
         runner_up, best = np.sort(scores, axis=1)[:, -2:].T if classes > 1 else (-np.inf, scores[:, 0])
         for k in np.unique(scores.argmax(axis=1)):
             lead = np.where(scores[:, k] == best, best - runner_up, scores[:, k] - best)
@@ -96,13 +121,3 @@ def shade_regions(axes: Axes, log_scores: Callable[[Floats], Floats], classes: i
             if lead.min() < 0 < lead.max():
                 axes.contour(x, y, lead, levels=[0], colors=INK, linewidths=1.1 if classes <= 4 else 0.5)
     axes.set(xlim=limits[0], ylim=limits[1])
-
-
-def _intervals(rule: GaussianRule, low: float, high: float) -> tuple[Floats, list[int]]:
-    """The exact points where the decision changes, and the winner between each two."""
-    boundaries = (rule.boundary(int(i), int(j)) for i, j in combinations(np.flatnonzero(rule.priors), 2))
-    roots = [root for each in boundaries if each.kind is not BoundaryKind.EVERYWHERE for root in each.roots()]
-    edges = np.unique(np.clip([low, *roots, high], low, high))
-    winners = rule.posterior((edges[:-1] + edges[1:]) / 2).argmax(axis=1)
-    changes = np.flatnonzero(np.diff(winners, prepend=-1))
-    return np.append(edges[changes], high), winners[changes].tolist()

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from bdt._data import Floats
 from bdt._errors import BdtError
 from bdt.plots.style import axes_or_new, class_legend, colour, marker, name_axes, plot_limits
-from bdt.theory import GaussianRule, position_of
+from bdt.theory import GaussianRule, loss_for, merits, position_of
 
 _GRID = 28
 _LIGHT = np.array([0.36, -0.48, 0.8])
@@ -31,6 +31,7 @@ def surface(
     *,
     lims: ArrayLike | None = None,
     between: tuple[Hashable, Hashable] = (0, 1),
+    loss: ArrayLike | None = None,
 ) -> Axes:
     """Draw the boundary between two classes, with each class's ellipsoid at Mahalanobis distance 1.
 
@@ -43,6 +44,8 @@ def surface(
     lims : (xlo, xhi, ylo, yhi, zlo, zhi), optional
     between : two positions or labels
         As for `GaussianRule.boundary`.
+    loss : array of shape (K, K), optional
+        As for `GaussianRule.classify`. The surface is then where the two decisions have the same risk.
 
     Returns
     -------
@@ -57,7 +60,7 @@ def surface(
     grid = np.stack(
         np.meshgrid(*(np.linspace(low, high, _GRID) for low, high in limits), indexing="ij"), axis=-1
     )
-    scores = rule.discriminants(grid.reshape(-1, 3)).clip(min=-1e100)
+    scores = merits(rule.discriminants(grid.reshape(-1, 3)).T, loss_for(rule, loss)).T.clip(min=-1e100)
     triangles = _zero_surface(grid.reshape(-1, 3), scores[:, first] - scores[:, second])
     if len(triangles):
         faces = _shaded(triangles / np.ptp(limits, axis=1))

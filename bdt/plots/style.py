@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib import font_manager, rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.gridspec import GridSpecFromSubplotSpec
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from bdt._data import Floats, checks
@@ -24,6 +26,7 @@ _COLOURS += ("#332288", "#999933", "#882255", "#225522", "#AA44EE")
 _MARKERS = "o^sDvP<X>*"
 _LONGEST_LABEL = 32
 MOST_IN_A_LEGEND = 20
+BAR_OPACITY = 0.35
 
 
 def colour(k: int) -> str:
@@ -93,10 +96,17 @@ def name_axes(ax: Any, names: Sequence[Hashable]) -> None:
         getattr(ax, f"set_{axis}label")(shown(name), **text_options(shown(name)))
 
 
-def class_legend(ax: Axes, labels: Sequence[Hashable], *extra: Line2D, **options: Any) -> None:
+def class_legend(
+    ax: Axes, labels: Sequence[Hashable], *extra: Line2D, as_bars: bool = False, **options: Any
+) -> None:
     """The texts are set afterwards, because matplotlib hides a label that starts with an underscore."""
     named = labels[:MOST_IN_A_LEGEND]
-    handles = [Line2D([], [], color=colour(k), marker=marker(k), linestyle="") for k in range(len(named))]
+    handles: list[Artist] = [
+        Patch(facecolor=(colour(k), BAR_OPACITY), edgecolor=colour(k))
+        if as_bars
+        else Line2D([], [], color=colour(k), marker=marker(k), linestyle="")
+        for k in range(len(named))
+    ]
     texts = [shown(label) for label in named]
     if len(labels) > len(named):
         handles.append(Line2D([], [], linestyle=""))

@@ -5,6 +5,7 @@ from bdt.r._density import Density
 from bdt.r._factor import factor
 from bdt.r._iris import iris
 from bdt.r._kde import bandwidth_nrd, kde2d
+from bdt.r._kernel_density import KernelDensity, density
 from bdt.r._linalg import cov, ginv
 from bdt.r._mvrnorm import mvrnorm, rmvnorm
 from bdt.r._pretty import pretty
@@ -20,17 +21,22 @@ from bdt.r._printing import (
     format_table,
 )
 from bdt.r._random import RRandom, checked_rng
+from bdt.r._seeds import reseed, seeded_like
+from bdt.r._shuffler import Shuffler
 
 __all__ = [
     "Bins",
     "Density",
+    "KernelDensity",
     "RRandom",
+    "Shuffler",
     "as_character",
     "ash2",
     "bandwidth_nrd",
     "bin2",
     "checked_rng",
     "cov",
+    "density",
     "escaped",
     "factor",
     "format_call",
@@ -45,5 +51,7 @@ __all__ = [
     "kde2d",
     "mvrnorm",
     "pretty",
+    "reseed",
     "rmvnorm",
+    "seeded_like",
 ]

@@ -25,17 +25,19 @@ def recycled(value: ArrayLike, name: str, count: int) -> Floats:
     if isinstance(value, int | float) and math.isfinite(value):
         return np.array([value], dtype=np.float64)
     values = checks.vector(value, name)
-    return values[:1] if len(values) == 1 or not count else np.resize(values, count)
+    if len(values) == 1 or not count:
+        return values[:1]
+    return values[:count] if len(values) >= count else np.tile(values, -(-count // len(values)))[:count]
 
 
 def at_least_zero(value: ArrayLike, name: str, count: int) -> Floats:
-    if np.any((values := recycled(value, name, count)) < 0):
+    if (values := recycled(value, name, count)).min() < 0:
         raise BdtError(f"`{name}` is negative. Give 0 or more.")
     return values
 
 
 def above_zero(value: ArrayLike, name: str, count: int) -> Floats:
-    if np.any((values := recycled(value, name, count)) <= 0):
+    if (values := recycled(value, name, count)).min() <= 0:
         raise BdtError(f"`{name}` must be above zero.")
     return values
 

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import Floats, checks, map_in_order, row_blocks
 from bdt._errors import BdtError
+from bdt.r._bandwidth import interquartile_range
 from bdt.r._density import Density, grid_shape
 
 # Beyond this many standard deviations, the kernel underflows to exactly zero.
@@ -90,16 +91,8 @@ def _kernel(grid: Floats, points: Floats, sd: float) -> tuple[slice, Floats]:
 def _reference_bandwidth(values: Floats, name: str) -> float:
     if len(values) < 2:
         raise BdtError(f"`{name}` needs at least two values to choose a bandwidth. Give kde2d its `h`.")
-    ordered = np.sort(values)
-    spread = min(values.std(ddof=1), (_quantile(ordered, 0.75) - _quantile(ordered, 0.25)) / 1.34)
+    spread = min(values.std(ddof=1), interquartile_range(values) / 1.34)
     return float(4 * 1.06 * spread * len(values) ** -0.2)
-
-
-def _quantile(ordered: Floats, share: float) -> float:
-    """numpy's default quantile, but rounded as R rounds it, which shows in data far from the origin."""
-    below, weight = divmod((len(ordered) - 1) * share, 1)
-    low, high = ordered[int(below) : int(below) + 2]
-    return float(low if low == high else (1 - weight) * low + weight * high)
 
 
 def _usable_bandwidth(values: Floats, name: str) -> float:

@@ -1,7 +1,6 @@
 """R's default random number generator."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import Floats, Integers, checks, for_each_block
 from bdt._errors import BdtError
-from bdt.r._binomial import SMALL_MEAN, binomial_sampler, by_inversion
+from bdt.r._binomial import binomials
 from bdt.r._draw_arguments import MOST_DRAWS, above_zero, at_least_zero, draw_count, population_of, recycled
-from bdt.r._gamma import Draw, exponential_sampler, gamma_sampler, t_sampler
+from bdt.r._exponential import Exponential
+from bdt.r._gamma import StudentT, gammas
 from bdt.r._normal_quantile import normal_quantile
+from bdt.r._poisson import LARGEST_MEAN, poissons
+from bdt.r._sampler import draw
 from bdt.r._sampling import unweighted, weighted
 from bdt.r._stream import Stream, refined
 
@@ -99,14 +101,32 @@ class RRandom:
         trials, chances = at_least_zero(size, "size", count), at_least_zero(prob, "prob", count)
         if (trials % 1).any() or np.any(trials >= MOST_DRAWS) or np.any(chances > 1):
             raise BdtError(f"`size` must be a whole number below {MOST_DRAWS:,}, and `prob` at most 1.")
-        rarer = trials * np.minimum(chances, 1 - chances)
-        if np.all((rarer > 0) & (rarer < SMALL_MEAN)):
-            draws = by_inversion(
-                self._stream.uniforms(count), np.resize(trials, count), np.resize(chances, count)
-            )
-        else:
-            draws = self._one_by_one(binomial_sampler, count, trials, chances)
-        return draws.astype(np.intp)
+        return binomials(self._stream, count, trials, chances).astype(np.intp)
+
+    def rpois(self, n: int, lambda_: ArrayLike) -> Integers:
+        """Draw Poisson counts. R: ``rpois``.
+
+        Parameters
+        ----------
+        n : int
+        lambda_ : float or array of shape (m,)
+            Means, from 0 to 1e18. Recycled to length `n`.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> rng = RRandom(1)
+        >>> rng.rpois(5, 3).tolist(), rng.rpois(5, 40).tolist()
+        ([2, 2, 3, 5, 2], [48, 42, 30, 43, 44])
+        """
+        count = draw_count(n, "n")
+        means = at_least_zero(lambda_, "lambda_", count)
+        if means.max() > LARGEST_MEAN:
+            raise BdtError(f"`lambda_` is past {LARGEST_MEAN:g}, where counts outgrow integers. Use rnorm.")
+        return poissons(self._stream, count, means).astype(np.intp)
 
     def rexp(self, n: int, rate: ArrayLike = 1) -> Floats:
         """Draw exponential numbers. R: ``rexp``.
@@ -122,7 +142,7 @@ class RRandom:
         ndarray of shape (n,)
         """
         count = draw_count(n, "n")
-        return 1 / above_zero(rate, "rate", count) * self._one_by_one(exponential_sampler, count)
+        return 1 / above_zero(rate, "rate", count) * draw(self._stream, count, Exponential)
 
     def rgamma(
         self, n: int, shape: ArrayLike, rate: ArrayLike = 1, *, scale: ArrayLike | None = None
@@ -145,7 +165,7 @@ class RRandom:
         scales = (
             1 / above_zero(rate, "rate", count) if scale is None else at_least_zero(scale, "scale", count)
         )
-        return self._one_by_one(gamma_sampler, count, at_least_zero(shape, "shape", count), scales)
+        return gammas(self._stream, count, at_least_zero(shape, "shape", count), scales)
 
     def rchisq(self, n: int, df: ArrayLike) -> Floats:
         """Draw chi-squared numbers. R: ``rchisq``.
@@ -176,7 +196,7 @@ class RRandom:
         ndarray of shape (n,)
         """
         count = draw_count(n, "n")
-        return self._one_by_one(t_sampler, count, above_zero(df, "df", count))
+        return draw(self._stream, count, StudentT, above_zero(df, "df", count))
 
     def sample(
         self, x: ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
@@ -214,20 +234,12 @@ class RRandom:
             raise BdtError(f"`prob` must have no negative weight, and at least {needed} above zero.")
         return items_at(weighted(self._stream, weights, count, replace))
 
-    def _one_by_one(self, sampler: Callable[..., Draw], count: int, *parameters: Floats) -> Floats:
-        with self._stream.one_by_one(count) as uniform:
-            sampler_for = lru_cache(maxsize=256)(partial(sampler, uniform))
-            if all(len(values) == 1 for values in parameters):
-                draw = sampler_for(*(float(values[0]) for values in parameters))
-                return np.fromiter(iter(draw, None), dtype=np.float64, count=count)
-            each = zip(*(np.resize(values, count).tolist() for values in parameters), strict=True)
-            return np.fromiter((sampler_for(*values)() for values in each), dtype=np.float64, count=count)
-
     def _normals(self, count: int) -> Floats:
         normals = np.empty(count)
         for start in range(0, count, _NORMALS_PER_BLOCK):
             block = normals[start : start + _NORMALS_PER_BLOCK]
-            block[:] = refined(self._stream.uniforms(2 * len(block)), bits=27)
+            pairs = self._stream.uniforms(2 * len(block))
+            block[:] = refined(pairs[0::2], pairs[1::2], bits=27)
 
         def invert(rows: slice) -> None:
             normals[rows] = normal_quantile(normals[rows])
@@ -243,12 +255,12 @@ def checked_rng(rng: object) -> RRandom:
     return rng
 
 
-def _shifted_and_scaled(draw: Callable[[int], Floats], count: int, shift: Floats, scale: Floats) -> Floats:
+def _shifted_and_scaled(unit: Callable[[int], Floats], count: int, shift: Floats, scale: Floats) -> Floats:
     if scale.all():
-        values = draw(count)
+        values = unit(count)
     else:
         values, varies = np.zeros(count), np.broadcast_to(scale != 0, count)
-        values[varies] = draw(int(varies.sum()))
+        values[varies] = unit(int(varies.sum()))
     values *= scale
     values += shift
     return values

@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from operator import length_hint
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bdt._data import Floats, Integers
+
+Words: TypeAlias = NDArray[np.uint32]
+Uniform: TypeAlias = Callable[[], float]
 
 _STATE_WORDS = 624
 _DISCARDED_WORDS = 51
@@ -17,6 +22,9 @@ _IN_PLACE_OF_ZERO = 1.1641532185403984e-10
 
 class Stream:
     """Every method takes exactly the words that R would, so later draws stay in step."""
+
+    # Words that were looked at but not yet taken. The default also serves pickles that have none.
+    _waiting: Words = np.empty(0, dtype=np.uint32)
 
     def __init__(self, seed: int, rounding: bool) -> None:
         self.rounding = rounding
@@ -28,30 +36,46 @@ class Stream:
         self._twister = np.random.MT19937(0)
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
 
+    @property
+    def state(self) -> tuple[Any, Words]:
+        """Set this to go back. The twister's own state is not enough, since it may be ahead of the stream."""
+        return self._twister.state, self._waiting
+
+    @state.setter
+    def state(self, state: tuple[Any, Words]) -> None:
+        self._twister.state, self._waiting = state
+
     def uniforms(self, count: int) -> Floats:
         """One 32-bit word each, inside (0, 1)."""
-        uniforms: Floats = self._words(count) * np.float64(2**-32)
-        if not uniforms.all():
-            uniforms[uniforms == 0] = _IN_PLACE_OF_ZERO
-        return uniforms
+        return as_uniforms(self._words(count))
+
+    def ahead(self, count: int) -> Words:
+        """The next words, which stay in the stream until they are skipped."""
+        if (missing := count - len(self._waiting)) > 0:
+            fresh = self._twister.random_raw(missing)
+            self._waiting = np.concatenate([self._waiting, fresh], dtype=np.uint32)
+        return self._waiting[:count]
+
+    def skip(self, count: int) -> None:
+        self._waiting = self._waiting[count:]
 
     @contextmanager
-    def one_by_one(self, expected: int) -> Iterator[Callable[[], float]]:
-        """Hand out single uniforms quickly. They are drawn in blocks, and the unused ones are put back."""
-        size, start, block = min(4 * expected + 4, _LARGEST_BLOCK), self._twister.state, iter([0.0])
+    def one_by_one(self, expected: int) -> Iterator[Uniform]:
+        """Hand out single uniforms quickly. They are read in blocks, and the unused ones stay."""
+        size = min(4 * expected + 4, _LARGEST_BLOCK)
+        block = iter(as_uniforms(self.ahead(size)).tolist())
 
         def blocks() -> Iterator[Iterator[float]]:
-            nonlocal start, block
+            nonlocal block
             while True:
-                start, block = self._twister.state, iter(self.uniforms(size).tolist())
                 yield block
+                self.skip(size)
+                block = iter(as_uniforms(self.ahead(size)).tolist())
 
-        uniforms = blocks()
         try:
-            yield chain.from_iterable(chain([next(uniforms)], uniforms)).__next__
+            yield chain.from_iterable(blocks()).__next__
         finally:
-            self._twister.state = start
-            self._words(size - length_hint(block))
+            self.skip(size - length_hint(block))
 
     def indices(self, bound: int, count: int) -> Integers:
         """`count` independent whole numbers in [0, bound)."""
@@ -79,7 +103,11 @@ class Stream:
                     yield candidate
 
     def _words(self, count: int) -> Integers:
-        return self._twister.random_raw(count).view(np.intp)
+        if not len(self._waiting):
+            return self._twister.random_raw(count).view(np.intp)
+        words = self.ahead(count).astype(np.intp)
+        self.skip(count)
+        return words
 
     def _bits(self, bits: int, count: int) -> Integers:
         pieces = bits // 16 + 1
@@ -90,12 +118,23 @@ class Stream:
         return joined & ((1 << bits) - 1)
 
     def _rounding_uniforms(self, bound: int, count: int) -> Floats:
-        return self.uniforms(count) if bound < 2**31 else refined(self.uniforms(2 * count), bits=25)
+        if bound < 2**31:
+            return self.uniforms(count)
+        pairs = self.uniforms(2 * count)
+        return refined(pairs[0::2], pairs[1::2], bits=25)
 
 
-def refined(uniforms: Floats, bits: int) -> Floats:
-    """Join each pair of uniforms into a finer one: the first gives the leading `bits` bits."""
-    joined = np.floor(uniforms[0::2] * 2.0**bits)
-    joined += uniforms[1::2]
+def refined(first: Floats, second: Floats, bits: int) -> Floats:
+    """Join pairs of uniforms into finer ones: the first gives the leading `bits` bits."""
+    joined = np.floor(first * 2.0**bits)
+    joined += second
     joined *= 2.0**-bits
     return joined
+
+
+def as_uniforms(words: Words | Integers) -> Floats:
+    uniforms = words.astype(np.float64)
+    uniforms *= 2**-32
+    if np.count_nonzero(words) < len(words):
+        uniforms[words == 0] = _IN_PLACE_OF_ZERO
+    return uniforms

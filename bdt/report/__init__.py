@@ -3,6 +3,7 @@
 from bdt._atomic import Writer, unwinding_on_sigterm, write_whole
 from bdt._errors import counted, listed
 from bdt.report._content import (
+    Beside,
     Block,
     Code,
     Figure,
@@ -23,6 +24,7 @@ from bdt.report._render import printable
 
 __all__ = [
     "PAGE",
+    "Beside",
     "Block",
     "Code",
     "Figure",

@@ -43,6 +43,13 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Beside:
+    """Tables side by side, if there is room."""
+
+    tables: Sequence[Table]
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str
     caption: str
@@ -51,7 +58,7 @@ class Figure:
     stacked: bool = False  # R's picture goes below ours, since side by side they would be too small
 
 
-Block: TypeAlias = Paragraph | Code | Notes | Table | Figure
+Block: TypeAlias = Paragraph | Code | Notes | Table | Beside | Figure
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ DEFAULT_TOL = 1e-4
 def degrees_of_freedom(counts: Integers, method: str) -> tuple[int, int]:
     """The divisors of the scatter within classes and between them."""
     total, classes = int(counts.sum()), len(counts)
-    return (total - classes, classes - 1) if method == "moment" else (total, classes)
+    return (total, classes) if method == "mle" else (total - classes, classes - 1)
 
 
 def pseudo_whitener(scatter_root: Floats, counts: Integers, method: str, tol: float) -> Floats:
@@ -32,6 +32,14 @@ def discriminant_axes(between_root: Floats, whitener: Floats, tol: float) -> tup
     _, sizes, rotation = np.linalg.svd(between_root @ whitener, full_matrices=False)
     kept = sizes > tol * sizes[0]
     return whitener @ rotation[kept].T, sizes[kept]
+
+
+def weighted_axes(
+    means: Floats, counts: Integers, prior: Floats, whitener: Floats, method: str, tol: float
+) -> tuple[Floats, Floats]:
+    """lda's axes and their ratios of standard deviations, with the means weighted by the prior."""
+    sizes = np.sqrt(counts.sum() * prior / degrees_of_freedom(counts, method)[1])
+    return discriminant_axes(sizes[:, None] * (means - weighted_centre(means, prior)), whitener, tol)
 
 
 def weighted_centre(means: Floats, weights: Floats) -> Floats:

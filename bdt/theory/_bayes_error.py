@@ -8,11 +8,14 @@ is M(1/2) and Chernoff's is the least M(s) on [0, 1]. Since min(1, r) is the inv
 
 along any upward path that crosses the real axis between 0 and 1. Every singularity is on the real axis,
 so the path is free to start at the saddle point and go downhill, where the integrand hardly oscillates.
+Since 1 / (s (1 - s)) = 1 / (1 - s) + 1 / s, the two parts of the integral are the two classes' errors.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr
 
 from bdt._data import Floats
 from bdt.theory._pair import Pair
@@ -43,25 +46,44 @@ def bayes_error(pair: Pair) -> float:
     ceiling = chernoff_bound(pair)
     if ceiling == 0:
         return 0.0
+    return min(_integral(pair, lambda s: np.ones((1, len(s))))[0], ceiling)
+
+
+def error_rates(pair: Pair) -> tuple[float, float]:
+    """The share of each class that the Bayes rule gives to the other. Both priors must be above zero."""
+    if not pair.curved.any():
+        if (distance := np.linalg.norm(pair.shift)) == 0:
+            return (0.0, 1.0) if pair.log_odds >= 0 else (1.0, 0.0)
+        tilt = pair.log_odds / distance
+        return float(ndtr(-distance / 2 - tilt)), float(ndtr(-distance / 2 + tilt))
+    if chernoff_bound(pair) == 0:
+        return 0.0, 0.0
+    first, second = np.clip(np.divide(_integral(pair, lambda s: np.array([s, 1 - s])), pair.priors), 0, 1)
+    return float(first), float(second)
+
+
+def _integral(pair: Pair, factors: Callable[[Any], Any]) -> list[float]:
+    """The integral above, times each of some functions of s."""
     from scipy.optimize import brentq
 
     saddle = brentq(lambda s: _derivatives(pair, s)[0], _EDGE, 1 - _EDGE)
     peak = _log_integrand(pair, saddle)
     a, b, _ = _scaled(pair)
     singularities = np.concatenate([[0, 1], a[a != b] / (a - b)[a != b]])
-    s, total = complex(saddle), 0j
+    s, total = complex(saddle), np.zeros(1, complex)
     for _ in range(_MOST_PANELS):
         first, second = _derivatives(pair, s)
         tilt = np.arctan2(first.real, abs(first.imag)) if s.imag else 0.0
         direction = 1j * np.exp(1j * np.clip(tilt, -_MOST_TILT, _MOST_TILT))
         length = min(np.abs(s - singularities).min() / 2, 4 / (abs(first) + np.sqrt(abs(second))))
         step = direction * length
-        values = np.exp(_log_integrand(pair, s + step * (_NODES + 1) / 2) - peak)
-        total += step / 2 * (_WEIGHTS @ values)
+        nodes = s + step * (_NODES + 1) / 2
+        values = np.exp(_log_integrand(pair, nodes) - peak) * factors(nodes)
+        total = total + step / 2 * (values @ _WEIGHTS)
         s += step
-        if abs(values[-1] * s) < _NEGLIGIBLE * abs(total):
+        if np.abs(values[:, -1] * s).max() < _NEGLIGIBLE * np.abs(total).max():
             # The lower half of the path is this one's mirror image.
-            return min(float(np.exp(peak) * total.imag / np.pi), ceiling)
+            return [float(each) for each in np.exp(peak) * total.imag / np.pi]
     raise ArithmeticError("The Bayes error integral did not converge.")
 
 

@@ -1,7 +1,7 @@
 """Covariances, given or estimated, as upper-triangular roots R'R = Σ, of shape (1, d, d) or (K, d, d)."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,8 @@ from bdt._data import (
 )
 from bdt._errors import BdtError, counted
 
-STRUCTURES = ("spherical", "pooled", "diagonal", "full")
+Structure: TypeAlias = Literal["spherical", "pooled", "diagonal", "full"]
+STRUCTURES = get_args(Structure)
 
 
 def given_roots(covariance: Any, labels: Sequence[Hashable], columns: Columns) -> Floats:
@@ -100,11 +101,18 @@ def _root(covariance: ArrayLike, owner: str, columns: Columns) -> Floats:
         raise BdtError(f"{owner} must be {dimension} × {dimension} to match `means`, not {matrix.shape}.")
     if not checks.is_symmetric(matrix):
         raise BdtError(f"{owner} is not symmetric.")
+    if (root := covariance_root(matrix)) is None:
+        raise BdtError(
+            f"{owner} is singular or not positive definite. Drop any variable that is constant or a "
+            "combination of the others."
+        )
+    return root
+
+
+def covariance_root(matrix: Floats) -> Floats | None:
+    """None unless it is positive definite by more than rounding, whatever the units."""
     if np.all(np.diag(matrix) > 0):
         spreads = np.sqrt(np.diag(matrix))
-        if np.linalg.eigvalsh(matrix / np.outer(spreads, spreads))[0] > dimension * RANK_TOLERANCE**2:
+        if np.linalg.eigvalsh(matrix / np.outer(spreads, spreads))[0] > len(matrix) * RANK_TOLERANCE**2:
             return np.asarray(np.linalg.cholesky(matrix).T, dtype=np.float64)
-    raise BdtError(
-        f"{owner} is singular or not positive definite. Drop any variable that is constant or a "
-        "combination of the others."
-    )
+    return None

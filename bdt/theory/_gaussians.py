@@ -137,3 +137,9 @@ def first_best(values: Floats) -> Integers:
     countdown = np.arange(len(values), 0, -1, dtype=np.int16)[:, None]
     from_the_end = (good_enough * countdown).max(axis=0)
     return np.where(from_the_end, len(values) - from_the_end, -1).astype(np.intp)
+
+
+def decisions(posterior: Floats, loss: Floats | None = None, reject: float | None = None) -> Integers:
+    """The class of least risk, or -1 where the best posterior is under `reject` (Chow, 1970)."""
+    codes = first_best(posterior if loss is None else -loss @ posterior)
+    return codes if reject is None else np.where(posterior.max(axis=0) < reject, -1, codes)

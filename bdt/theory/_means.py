@@ -37,11 +37,11 @@ def checked_means(means: Any, labels: Sequence[Hashable] | None) -> tuple[tuple[
     return classes, np.array(rows)
 
 
-def position_of(which: Hashable, labels: tuple[Hashable, ...]) -> int:
+def position_of(which: Hashable, labels: tuple[Hashable, ...], noun: str = "class") -> int:
     if isinstance(which, int | np.integer) and not isinstance(which, bool):
         if 0 <= which < len(labels):
             return int(which)
-        raise BdtError(f"There is no class at position {which}. Count from 0 to {len(labels) - 1}.")
+        raise BdtError(f"There is no {noun} at position {which}. Count from 0 to {len(labels) - 1}.")
     if which not in labels:
-        raise BdtError(f"There is no class {which!r}. {suggestion(which, labels)}")
+        raise BdtError(f"There is no {noun} {which!r}. {suggestion(which, labels)}")
     return labels.index(which)

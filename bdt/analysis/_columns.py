@@ -1,0 +1,165 @@
+"""What each column of a user's file is taken for, with an account of all that is left out or looks wrong."""
+
+import shlex
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+import pyarrow.compute as pc
+
+from bdt._data import Integers
+from bdt._errors import BdtError, counted, listed
+from bdt.analysis import _suitability as suitability
+from bdt.analysis._choices import MOST_LEVELS, Plan
+from bdt.analysis._dependence import lies_within, looks_like_groups
+from bdt.files import Cells, Source, as_text, looks_numeric, read_labels, read_numbers, tidy_label
+
+
+@dataclass
+class Dataset:
+    """`frame` holds the complete rows, with the classes first, indexed by their numbers in the file."""
+
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+    rows_read: int = 0
+    roles: dict[str, str] = field(default_factory=dict)  # what became of each column
+    dropped_rows: dict[str, Integers] = field(default_factory=dict)  # the rows that lack each variable
+    remarks: list[str] = field(default_factory=list)
+    likely_causes: list[str] = field(default_factory=list)  # the remarks that may explain a fit's failure
+    groups: pd.Series | None = None
+    may_have_groups: bool = False
+    doubts: list[str] = field(default_factory=list)  # what keeps any result from being green
+
+
+def gaps_remark(gaps: Counter[str]) -> list[str]:
+    """`gaps` counts the cells among numbers that were taken as missing. NA needs no remark."""
+    unusual = {text: count for text, count in gaps.items() if text != "NA"}
+    return (
+        [f"Took {counted(sum(unusual.values()), 'cell')} of {listed(unusual)} among numbers as missing."]
+        if unusual
+        else []
+    )
+
+
+class ColumnReader:
+    def __init__(self, source: Source, plan: Plan, rows: Integers) -> None:
+        self._source, self._plan, self._rows = source, plan, rows
+        self._factors = {source.names[at]: factor for at, factor in source.factors.items()}
+        self._findings: dict[str, list[str]] = defaultdict(list)  # the columns of which each phrase is true
+        self._gaps: Counter[str] = Counter()
+        self._classes = pd.Categorical([])
+        self._groups: pd.Categorical | None = None
+        self.dataset = Dataset(rows_read=len(rows))
+
+    def remarks(self) -> list[str]:
+        return [
+            *(suitability.about(names, phrase) for phrase, names in self._findings.items()),
+            *gaps_remark(self._gaps),
+        ]
+
+    def classes(self, cells: Cells) -> pd.Categorical:
+        name = self._plan.response
+        self.dataset.roles[name], classes = "the classes", self._labels(name, cells).as_unordered()
+        self._note_spellings(name, cells, classes)
+        if doubt := suitability.doubt_about_gaps(classes):
+            self._findings[doubt].append(name)
+        if suitability.is_a_measurement(classes):
+            remark = (
+                f"Column {name!r} looks like a measurement, and each of its {len(classes.categories)} values "
+                "is a class. Check --class."
+            )
+            self.dataset.remarks.append(remark)
+            self.dataset.likely_causes.append(remark)
+        self._classes = classes
+        return classes
+
+    def groups(self, name: str, cells: Cells) -> pd.Categorical:
+        self.dataset.roles[name], self._groups = "the groups", self._labels(name, cells)
+        self._note_spellings(name, cells, self._groups)
+        return self._groups
+
+    def bystander(self, name: str, cells: Cells) -> None:
+        """A column that the user did not choose may still show that rows belong together."""
+        with suppress(BdtError):
+            is_numeric = name not in self._factors and looks_numeric(cells)
+            values = (
+                read_numbers(cells, self._rows, name, self._source.style)[0]
+                if is_numeric
+                else self._labels(name, cells)
+            )
+            if looks_like_groups(name, values, self._classes):
+                self._doubt_independence(name, values, "")
+
+    def predictor(self, name: str, cells: Cells) -> Any:
+        """The column's values, or None if it is left out."""
+        if name in self._plan.unused:
+            self.dataset.roles.setdefault(name, "taken out by the formula")
+            self.bystander(name, cells)
+            return self._labels(name, cells)
+        is_chosen_factor = name in self._plan.as_labels or name in self._factors
+        values: Any
+        if not is_chosen_factor and looks_numeric(cells):
+            values, gaps = read_numbers(cells, self._rows, name, self._source.style)
+            flaw, doubt, role = (
+                suitability.flaw_in_numbers(name, values),
+                suitability.doubt_about_numbers(values),
+                "number",
+            )
+        else:
+            values, gaps = self._labels(name, cells), {}
+            flaw, role = (
+                suitability.flaw_in_labels(name, cells, values),
+                f"factor with {counted(len(values.categories), 'level')}",
+            )
+            doubt = None if name in self._plan.as_labels or flaw else suitability.doubt_about_labels(values)
+        if looks_like_groups(name, values, self._classes):
+            if self._plan.automatic:
+                self.dataset.roles[name] = "left out: it looks like groups of rows"
+                self._doubt_independence(name, values, ", so it is left out")
+                return None
+            doubt = (
+                "{has|have} values that each lie within one class. If they name groups of rows, use --group."
+            )
+        if flaw and self._plan.automatic:
+            self.dataset.roles[name] = f"left out: it {suitability.inflected(flaw, 1)}"
+            self._findings[f"{flaw}, so {{it is|they are}} left out."].append(name)
+            return None
+        if isinstance(values, pd.Categorical):
+            if len(values.categories) > MOST_LEVELS:
+                raise BdtError(
+                    f"Column {name!r} has {len(values.categories):,} different values, past the limit of "
+                    f"{MOST_LEVELS} levels for a factor. Leave it out with --features or --formula."
+                )
+            self._note_spellings(name, cells, values)
+        if flaw:
+            doubt = f"{flaw}, but {{is|are}} used, as {{a |}}{role.split()[0]}{{|s}}."
+        if doubt:
+            self._findings[doubt].append(name)
+        self._gaps.update(gaps)
+        self.dataset.roles[name] = role
+        return values
+
+    def _doubt_independence(self, name: str, values: Any, outcome: str) -> None:
+        codes, labels = pd.factorize(values)
+        finding = f"Each of the {len(labels):,} values of column {name!r} lies within one class{outcome}."
+        if self._groups is not None and lies_within(codes[codes >= 0], self._groups.codes[codes >= 0]):
+            self.dataset.remarks += [finding] if outcome else []  # the user's groups hold these out whole
+        else:
+            self.dataset.may_have_groups = True
+            self.dataset.doubts.append(
+                f"{finding} If it names a subject, a site or a batch, its rows are not independent, and "
+                "these "
+                f"figures are flattered. Pass --group {shlex.quote(name)}."
+            )
+
+    def _labels(self, name: str, cells: Cells) -> pd.Categorical:
+        order, is_ranked = self._factors.get(name, ([], False))
+        labels = read_labels(cells, order)
+        return labels.as_ordered() if is_ranked else labels
+
+    def _note_spellings(self, name: str, cells: Cells, labels: pd.Categorical) -> None:
+        spellings = dict.fromkeys(map(tidy_label, pc.unique(as_text(cells)).drop_null().to_pylist()))
+        self.dataset.remarks += suitability.near_duplicates(
+            name, sorted(spellings), labels.categories.tolist()
+        )

@@ -1,0 +1,87 @@
+"""Can the posteriors be trusted, and what does withholding the doubtful rows gain?"""
+
+import numpy as np
+import pandas as pd
+
+from bdt._data import Floats, Mask
+from bdt.analysis import _figures as figures
+from bdt.analysis._answer import Answer
+from bdt.analysis._quality import class_to_find
+from bdt.analysis._study import Study
+from bdt.report import Paragraph
+
+_LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_BINS = 10
+_MOST_POINTS = 400
+
+
+def how_sure(study: Study) -> Answer:
+    answer, score = Answer("How sure is each decision?"), study.main.score
+    is_known = ~np.isnan(study.posterior[:, 0])
+    posterior, truth = study.posterior if is_known.all() else study.posterior[is_known], score.truth[is_known]
+    best = posterior.max(axis=1)
+    if len(score.labels) == 2:
+        code = class_to_find(score)
+        table, subject = (
+            _calibration(posterior[:, code], truth == code),
+            f"posterior of {score.labels[code]!r}",
+        )
+    else:
+        table, subject = _calibration(best, posterior.argmax(axis=1) == truth), "largest posterior"
+    text = (
+        "Costs and doubt both trust the posteriors. On held-out rows, the likeliest class has a posterior "
+        "of "
+        f"{best.mean():.1%} on average, and is the true one in "
+        f"{(posterior.argmax(axis=1) == truth).mean():.1%}."
+    )
+    if study.prior is not None:
+        text += (
+            " The posteriors follow your priors, so they need not match this file's shares of the classes."
+        )
+    answer.blocks += [Paragraph(text), figures.calibration(table, subject)]
+    answer.tables["calibration"] = table
+    _add_withholding(answer, best, (score.decided != score.truth)[is_known])
+    return answer
+
+
+def _calibration(chances: Floats, came_true: Mask) -> pd.DataFrame:
+    bins = np.minimum(chances * _BINS, _BINS - 1).astype(np.intp)
+    rows, said, found = (np.bincount(bins, each, _BINS) for each in (None, chances, came_true))
+    some = np.flatnonzero(rows)
+    columns = {
+        "rows": rows[some],
+        "mean posterior": said[some] / rows[some],
+        "share true": found[some] / rows[some],
+    }
+    return pd.DataFrame(columns, index=pd.Index(some / _BINS, name="from"))
+
+
+def _add_withholding(answer: Answer, best: Floats, is_wrong: Mask) -> None:
+    """Chow's rule, at the usual levels and along the whole curve."""
+    order = np.argsort(best)
+    ranked, errors_from = best[order], np.append(np.cumsum(is_wrong[order][::-1])[::-1], 0)
+
+    def at(levels: Floats) -> pd.DataFrame:
+        withheld = np.searchsorted(ranked, levels)
+        with np.errstate(invalid="ignore"):
+            columns = {
+                "withheld": withheld / len(best),
+                "error on the rest": errors_from[withheld] / (len(best) - withheld),
+            }
+        return pd.DataFrame(columns, index=pd.Index(levels, name="--reject"))
+
+    usual, curve = at(np.array(_LEVELS)), at(np.unique(ranked[:: 1 + len(best) // _MOST_POINTS]))
+    share, error = usual.loc[0.9].tolist()
+    outcome = (
+        "every row"
+        if share == 1
+        else f"{share:.1%} of the rows, and the error would go from {is_wrong.mean():.1%} to {error:.1%}"
+    )
+    answer.blocks += [
+        Paragraph(
+            "bdt predict --reject 0.9 gives no class to a row whose best posterior is under 0.9. Here that "
+            f"would withhold {outcome}."
+        ),
+        figures.withholding(curve),
+    ]
+    answer.add_table("reject", "Other levels of doubt", usual, True, dict.fromkeys(usual.columns, ".1%"))

@@ -1,0 +1,59 @@
+"""The rows that --test gives."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from bdt._data import Sample
+from bdt._errors import BdtError, counted, listed
+from bdt.analysis._columns import Dataset
+from bdt.analysis._dataset import complete_groups
+from bdt.analysis._new_rows import NewRows, inputs_of
+from bdt.analysis._study import Rows
+from bdt.files import Reading, open_source
+
+
+def read_test(
+    path: Path, training: Path, reading: Reading, sample: Sample, dataset: Dataset, accounts: list[str]
+) -> Rows:
+    """Its complete rows, with the classes first. `accounts` and the dataset's remarks are added to."""
+    inputs = {dataset.frame.columns[0]: sample.levels.labels, **inputs_of(sample.predictors)}
+    group = None if dataset.groups is None else dataset.groups.name
+    inputs |= {} if group is None else {group: ()}
+    same_kind = path.suffix.lower() == training.suffix.lower()
+    with open_source(
+        path, list(map(str, inputs)), reading if same_kind else replace(reading, sheet=None, skip=None)
+    ) as source:
+        rows = NewRows(source, inputs)
+        try:
+            frames = list(rows)
+        except BdtError as error:
+            raise BdtError(f"In {path}: {error}") from None
+    test = (
+        pd.concat(frames).dropna(subset=[name for name in inputs if name != group])
+        if frames
+        else pd.DataFrame()
+    )
+    if test.empty:
+        raise BdtError(f"{path} has no complete row to test on.")
+    accounts.append(f"Read {path} as {source.account}.")
+    dataset.remarks += rows.remarks()
+    if dropped := sum(map(len, frames)) - len(test):
+        dataset.remarks.append(f"Dropped {counted(dropped, 'row')} of {path} with a missing value.")
+    if absent := [label for label, count in test.iloc[:, 0].value_counts(sort=False).items() if not count]:
+        dataset.remarks.append(
+            f"{path} has no row of class {listed(absent)}, which makes guessing easier there."
+        )
+    if path.samefile(training):
+        dataset.doubts.append("The test file is the file that was fitted, so its figures are flattered.")
+    if dataset.groups is None:
+        return Rows(test)
+    groups = complete_groups(test[group], source)
+    if shared := sorted(set(groups) & set(dataset.groups)):
+        dataset.doubts.append(
+            f"Both files have rows of {counted(len(shared), 'group')} ({listed(shared)}), so these figures "
+            "do not "
+            "tell how new groups would fare."
+        )
+    return Rows(test, groups)

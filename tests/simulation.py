@@ -1,0 +1,112 @@
+"""`make simulate`: how often the verdict of `bdt analyze` is wrong, on data whose truth is known.
+
+Each data set goes through the command's own steps. The truth is how the fitted model does on fresh rows.
+"""
+
+import argparse
+import sys
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+from threadpoolctl import threadpool_limits
+
+import bdt
+from bdt.analysis._chance import against_chance
+from bdt.analysis._choices import Request
+from bdt.analysis._quality import held_out_roc
+from bdt.analysis._study import Rows
+from bdt.analysis._trials import run_study
+from bdt.analysis._verdict import Colour, judged
+from bdt.formula import read_formula_sample
+
+FRESH_ROWS = 6_000
+MOST_GREEN_ON_NOISE, LEAST_COVERAGE = 0.05, 0.93
+
+
+@dataclass(frozen=True)
+class Design:
+    units: tuple[int, int]  # rows of each class, or groups of each class
+    features: int
+    distance: float  # between the classes' means, in standard deviations, if there is an effect
+    options: dict = field(default_factory=dict)
+    group_size: int = 1
+    informative: int = 2
+    is_crossed: bool = False  # every group has rows of both classes
+
+
+DESIGNS = {
+    "balanced": Design((30, 30), 4, 1.2),
+    "rare class": Design((185, 15), 3, 1.2, {"prior": ["equal"]}),
+    "costs": Design((130, 20), 3, 1.2, {"costs": ["b=10"]}),
+    "wide": Design((20, 20), 100, 3.5, {"method": "sda"}, informative=20),
+    "wide, by lda": Design((20, 20), 100, 3.5, informative=20),
+    "selected": Design((30, 30), 30, 1.6, {"select": True}),
+    "grouped": Design((8, 8), 3, 2.0, {"group": "unit"}, group_size=8),
+    "grouped, with both classes in a group": Design((5, 5), 3, 1.2, {"group": "unit"}, 12, is_crossed=True),
+}
+
+
+def drawn(design, distance, rng, times=1):
+    """Two thirds of a grouped variable's variance lie between the groups."""
+    units = np.repeat([0, 1], np.multiply(design.units, times))
+    groups = np.repeat(np.arange(len(units)), design.group_size)
+    classes = np.arange(len(groups)) % 2 if design.is_crossed else units[groups]
+    x = rng.normal(size=(len(groups), design.features))
+    if design.group_size > 1:
+        x = (x + 2**0.5 * rng.normal(size=(len(units), design.features))[groups]) / 3**0.5
+    x[:, : design.informative] += classes[:, None] * distance / design.informative**0.5
+    frame = pd.concat([pd.Series(pd.Categorical.from_codes(classes, ["a", "b"]), name="g"), pd.DataFrame(x).add_prefix("x")], axis=1)
+    return Rows(frame, pd.Series(groups, name="unit") if design.group_size > 1 else None)
+
+
+def outcome(name, has_effect, seed):
+    """Whether it is green, whether each interval covers, and whether the test was by permutations."""
+    design, rng = DESIGNS[name], np.random.default_rng([seed, has_effect])
+    rows, request = drawn(design, design.distance * has_effect, rng), Request("g", **design.options)
+    with warnings.catch_warnings(action="ignore", category=bdt.BdtWarning), threadpool_limits(1):
+        sample, prior = read_formula_sample("g ~ .", rows.frame), request.priors(["a", "b"], True)
+        study = run_study(request, "g ~ .", rows, sample, None, prior, lambda step: None)
+        test, score = against_chance(study, lambda step: None), study.main.score
+    fresh = drawn(design, design.distance * has_effect, rng, FRESH_ROWS // sum(design.units)).frame
+    prediction = study.fit.predict(fresh)
+    accuracy = (prediction.labels == fresh["g"]).mean()
+    auc = bdt.roc(fresh["g"], prediction.posterior["b"], direction="<").auc
+    covers = [low <= true <= high for true, (low, high) in ((accuracy, score.interval), (auc, held_out_roc(study).interval))]
+    return judged(score, test).colour is Colour.GREEN, *covers, test.null is not None, test.p_value < 0.05
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make simulate")
+    parser.add_argument("--sets", type=int, default=1_000, help="of noise, and as many with an effect")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--only", choices=DESIGNS)
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    seeds, faults = range(options.first, options.first + options.sets), []
+    # What simulation error allows, one time in a thousand.
+    most_green, least_covered = binom.ppf([0.999, 0.001], options.sets, [MOST_GREEN_ON_NOISE, LEAST_COVERAGE]) / options.sets
+    titles = ["Design", "Test", "Noise: p < 0.05", "Noise: green", "Effect: green", "Accuracy covered", "AUC covered"]
+    print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for name in [options.only] if options.only else DESIGNS:
+            noise, effect = (
+                np.mean(list(pool.map(partial(outcome, name, has_effect), seeds, chunksize=10)), axis=0)
+                for has_effect in (False, True)
+            )
+            test = {0: "approximation", 1: "permutation"}.get(noise[3], "either")
+            covered = (f"{noise[at]:.1%}, {effect[at]:.1%}" for at in (1, 2))
+            print(f"| {name} | {test} | {noise[4]:.1%} | {noise[0]:.1%} | {effect[0]:.1%} | {' | '.join(covered)} |", flush=True)
+            if noise[0] > most_green or min(*noise[1:3], *effect[1:3]) < least_covered:
+                faults.append(name)
+    if faults:
+        print(f"Wrong too often: {', '.join(faults)}.")
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
