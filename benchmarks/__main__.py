@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from itertools import chain
 
-from benchmarks import footprint, large, ports, workflows
+from benchmarks import draws, footprint, large, ports, workflows
 from benchmarks.measure import Result
 from r_reference.bridge import live_r
 
@@ -18,7 +18,8 @@ _GROUPS: dict[str, Callable[[], Iterable[Result]]] = {
     "small": workflows.small_fits,
     "wide": workflows.wide_data,
     "selection": workflows.selection,
-    "ports": lambda: chain(ports.densities(), ports.draws()),
+    "ports": ports.densities,
+    "draws": lambda: chain(draws.samplers(), draws.densities()),
 }
 _FOOTPRINTS = {"footprint": footprint.library, "commands": footprint.commands}
 

@@ -79,6 +79,8 @@ def _usable_spread(x: Floats, normal_range: float) -> float:
 def _binned_distances(x: Floats) -> tuple[Floats, Floats]:
     """Distances, and the number of ordered pairs at each. As in R, the bin around zero is twice as wide."""
     width = float(np.ptp(x)) * 1.01 / _BINS
+    if not 0 < width < math.inf:
+        raise BdtError('The range of `x` is past what bw="SJ" can cut into bins. Centre or rescale it.')
     # R counts its bins from zero, unless the sample is small and that count would outgrow 32 bits.
     origin = x.min() if len(x) <= _BINS / 2 and np.abs(x).max() / width > 2**31 - 1 else 0
     bins = np.trunc((x - origin) / width)

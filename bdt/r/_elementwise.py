@@ -49,7 +49,7 @@ def floor(x: Real) -> Real:
 
 
 def at_least(x: Real, least: float) -> Real:
-    return max(x, least) if isinstance(x, float) else np.maximum(x, least)
+    return (x if x > least else least) if isinstance(x, float) else np.maximum(x, least)
 
 
 def either(condition: bool | Mask, yes: Callable[[Real], Real], no: Callable[[Real], Real], x: Real) -> Real:

@@ -60,6 +60,7 @@ class _SmallMean(Inversion):
 class _LargeMean(ModifiedNormal):
     """Algorithm PD, with the paper's letters. A candidate is a count, k."""
 
+    appetite = 2.8
     lowest, b, sigma, least_t = 0.0, 1.8, 1.0, -0.6744
 
     def __init__(self, mu: float) -> None:

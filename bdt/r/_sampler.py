@@ -47,7 +47,7 @@ class Run(NamedTuple):
 class Sampler(ABC):
     """One distribution, with its parameters set."""
 
-    appetite: float  # a little over the mean number of uniforms in a draw
+    appetite: float  # about how many uniforms a draw takes
     few = 600  # below this many draws, a block does not repay its fixed cost
 
     @abstractmethod
@@ -126,8 +126,9 @@ def _fill(values: Floats, stream: Stream, sampler: Sampler) -> None:
     while len(values) >= sampler.few:
         values, finish = _advance(values, stream, sampler)
         finish()
-    with stream.one_by_one(len(values)) as uniform:
-        values[:] = list(map(sampler.one, [uniform] * len(values)))
+    with stream.one_by_one(sampler.appetite * len(values)) as uniform:
+        one = sampler.one
+        values[:] = [one(uniform) for _ in range(len(values))]
 
 
 def _fill_long(values: Floats, stream: Stream, sampler: Sampler) -> Floats:
@@ -164,7 +165,7 @@ def _fill_varied(
                 _fill_mixed(values, stream, samplers, kinds)
             return
     each_sampler = map(lru_cache(maxsize=256)(sampler_for), *(each.tolist() for each in settings))
-    with stream.one_by_one(len(values)) as uniform:
+    with stream.one_by_one(3 * len(values)) as uniform:
         values[:] = [sampler.one(uniform) for sampler in each_sampler]
 
 

@@ -60,9 +60,9 @@ class Stream:
         self._waiting = self._waiting[count:]
 
     @contextmanager
-    def one_by_one(self, expected: int) -> Iterator[Uniform]:
+    def one_by_one(self, expected: float) -> Iterator[Uniform]:
         """Hand out single uniforms quickly. They are read in blocks, and the unused ones stay."""
-        size = min(4 * expected + 4, _LARGEST_BLOCK)
+        size = min(int(expected) + 8, _LARGEST_BLOCK)
         block = iter(as_uniforms(self.ahead(size)).tolist())
 
         def blocks() -> Iterator[Iterator[float]]:

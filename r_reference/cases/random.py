@@ -15,6 +15,11 @@ _DRAWS_ARE_SIGNED = Standard(signed=("draws",))
 TIED_WEIGHTS = np.array([2.0, 1, 2, 0, 3, 1, 1, 2, 3, 2, 1])
 
 
+def passed_on(inputs: dict[str, Any]) -> str:
+    """Arguments under R's names, so that `na_rm` is na.rm and `lambda_` is lambda."""
+    return ", ".join(f"{name.rstrip('_').replace('_', '.')} = {name}" for name in inputs)
+
+
 def draw_case(
     name: str,
     function: str,
@@ -29,7 +34,7 @@ def draw_case(
         rng = bdt.RRandom(seed, sample_kind=kind)
         return {"draws": getattr(rng, function)(**arguments), "next_uniform": rng.runif(1)}
 
-    call = f"{function}({', '.join(f'{argument} = {argument}' for argument in inputs)})"
+    call = f"{function}({passed_on(inputs)})"
     r = f'set.seed({seed}, sample.kind = "{kind}"); list(draws = {call}, next_uniform = runif(1))'
     return Case(name, r, python, inputs, agree)
 
@@ -56,7 +61,7 @@ def rmvnorm_case(name: str, seed: int, agree: Standard = _DRAWS_ARE_SIGNED, **in
         rng = bdt.RRandom(seed)
         return {"draws": bdt.rmvnorm(**arguments, rng=rng), "next_uniform": rng.runif(1)}
 
-    call = f"mvtnorm::rmvnorm({', '.join(f'{argument} = {argument}' for argument in inputs)})"
+    call = f"mvtnorm::rmvnorm({passed_on(inputs)})"
     return Case(
         name, f"set.seed({seed}); list(draws = {call}, next_uniform = runif(1))", python, inputs, agree
     )
@@ -78,6 +83,39 @@ def _long_run(function: str, **parameters: Any) -> Case:
     )
 
 
+def in_bulk(name: str, function: str, seed: int, n: int, **parameters: Any) -> Case:
+    """Many draws, held by sums over their bytes, which a change in any one bit would move."""
+
+    def python(**arguments: Any) -> dict[str, Any]:
+        rng = bdt.RRandom(seed)
+        draws = getattr(rng, function)(n, **arguments).astype("<f8")
+        sums = draws.view(np.uint8).reshape(n, 8).T @ np.arange(1, n + 1, dtype=np.int64)
+        return {"sums": sums, "last": draws[-5:], "next_uniform": rng.runif(1)}
+
+    r = (
+        f"set.seed({seed}); x <- as.double({function}({n}, {passed_on(parameters)})); "
+        'bytes <- matrix(as.double(writeBin(x, raw(), endian = "little")), ncol = 8, byrow = TRUE); '
+        "list(sums = colSums(bytes * seq_along(x)), last = tail(x, 5), next_uniform = runif(1))"
+    )
+    return Case(name, r, python, parameters, BIT_FOR_BIT)
+
+
+IN_BULK: dict[str, dict[str, Any]] = {
+    "rbinom/small-mean": {"size": 40, "prob": 0.7},
+    "rbinom/large-mean": {"size": 1000, "prob": 0.4},
+    "rbinom/three-kinds": {"size": [0, 200, 9], "prob": 0.6},
+    "rexp/one-rate": {"rate": 0.3},
+    "rgamma/one-shape-and-many-scales": {"shape": 1.5, "scale": [0.7, 3, 1.1]},
+    "rgamma/three-kinds": {"shape": [0.5, 0, 30]},
+    "rpois/small-mean": {"lambda_": 9.99},
+    "rpois/least-large-mean": {"lambda_": 10},
+    "rpois/large-mean": {"lambda_": 1234.5},
+    "rpois/many-small-means": {"lambda_": np.arange(1, 40) / 4},
+    "rpois/three-kinds": {"lambda_": [3, 0, 40]},
+    "rt/one-degree": {"df": 1},
+    "rt/two-degrees": {"df": 2},
+}
+
 DISTRIBUTIONS: dict[str, dict[str, Any]] = {
     "rbinom/coin": {"size": 1, "prob": 0.5},
     "rbinom/recycled": {"size": [1, 20, 7], "prob": [0.9, 0.3]},
@@ -86,6 +124,11 @@ DISTRIBUTIONS: dict[str, dict[str, Any]] = {
     "rgamma/every-range": {"shape": [0.2, 1, 2.5, 0, 9, 400], "rate": 3},
     "rgamma/scale": {"shape": 2, "scale": [0.7, 3]},
     "rchisq/recycled": {"df": [1, 2.5, 30]},
+    "rpois/small-mean": {"lambda_": 3},
+    "rpois/large-mean": {"lambda_": 40},
+    "rpois/small-means": {"lambda_": [0.01, 9.999, 2.5]},
+    "rpois/every-range": {"lambda_": [0.5, 0, 10, 9.5, 27.3, 1e4, 1e-300]},
+    "rpois/past-32-bits": {"lambda_": [3e9, 1e15]},
     "rt/recycled": {"df": [1, 2.5, 30]},
 }
 
@@ -138,6 +181,13 @@ CASES = [
     *(_long_run("rgamma", shape=shape) for shape in (0.5, 1.2, 5, 20)),
     _long_run("rchisq", df=3),
     _long_run("rt", df=4),
+    *(
+        in_bulk(name.replace("/", "/in-bulk/"), name.partition("/")[0], 7, 300_000, **parameters)
+        for name, parameters in IN_BULK.items()
+    ),
+    # The chances fall short of 1 by rounding, and this run has a uniform in the gap.
+    in_bulk("rbinom/in-bulk/starting-afresh", "rbinom", 109, 100_000, size=2e9, prob=1e-8),
+    in_bulk("rbinom/in-bulk/starting-afresh-by-vector", "rbinom", 109, 100_000, size=[2e9, 2e9], prob=1e-8),
     rmvnorm_case("rmvnorm/four-variables", 1, n=12, mean=[1, 2, 3, 4], sigma=SIGMA_4),
     rmvnorm_case("rmvnorm/defaults", 2, n=1, mean=[5, -5]),
     rmvnorm_case(

@@ -7,7 +7,7 @@ import numpy as np
 import bdt
 from r_reference.bridge import live_r
 from r_reference.case import Case
-from r_reference.cases.random import draw_case, rmvnorm_case
+from r_reference.cases.random import draw_case, in_bulk, rmvnorm_case
 from tests.differential import truth
 from tests.differential.problem import Problem, Rng, awkward_units, pick, r_seed, says, some_of, sometimes
 
@@ -98,6 +98,10 @@ def _draws(rng: Rng, function: str, **parameters: Any) -> Problem:
             else None
         )
 
+    if sometimes(rng, 0.1):
+        # Enough to go by blocks, and now and then by several.
+        count = int(rng.integers(100, pick(rng, 5_000, 20_000, 20_000, 300_000)))
+        return Problem(in_bulk(function, function, r_seed(rng), count, **parameters))
     count = rng.integers(5, pick(rng, 10, 200))
     return Problem(
         draw_case(function, function, r_seed(rng), {"n": count} | parameters), known_difference=known
@@ -119,6 +123,11 @@ def rbinom(rng: Rng) -> Problem:
         at_the_change,
     )
     return _draws(rng, "rbinom", size=size, prob=rng.choice(chances, pick(rng, 1, 1, 3)))
+
+
+def rpois(rng: Rng) -> Problem:
+    means = pick(rng, _positive(rng, 0, 1, 10, 11.1484, 2**31), rng.uniform(0, pick(rng, 10, 30), 50))
+    return _draws(rng, "rpois", lambda_=means)
 
 
 def rexp(rng: Rng) -> Problem:
