@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from bdt._data import Floats
 from bdt._errors import BdtError
+from bdt.r._elementwise import series
 from bdt.r._root import brent_root
 
 _BINS = 1000
+_REACH = 15  # bandwidths, past which a pair adds less than rounding does
 _MOST_WIDENINGS = 99
 _ADVICE = 'Use bw="nrd0", or give `bw` a number.'
 
@@ -33,13 +36,14 @@ def sheather_jones(x: Floats) -> float:
 
     def roughness(h: float, hermite: tuple[int, ...]) -> float:
         """The integral of a squared derivative of the density, estimated with the bandwidth h."""
-        z2 = np.minimum((distances / h) ** 2, 1e4)
-        total = float(np.sum(pairs * np.exp(-z2 / 2) * np.polyval(hermite, z2)))
+        z2 = (distances[: distances.searchsorted(_REACH * h)] / h) ** 2
+        total = float(np.sum(pairs[: len(z2)] * np.exp(-0.5 * z2) * (series(hermite[:-1], z2) + hermite[-1])))
         return total / (n * (n - 1) * h ** (2 * len(hermite) - 1) * math.sqrt(2 * math.pi))
 
     second, third = (1, -6, 3), (-1, 15, -45, 15)
     ratio = roughness(1.24 * n ** (-1 / 7), second) / roughness(1.23 * n ** (-1 / 9), third)
 
+    @cache
     def excess(h: float) -> float:
         pilot = 1.357 * math.pow(ratio, 1 / 7) * math.pow(h, 5 / 7)
         return math.pow(2 * math.sqrt(math.pi) * n * roughness(pilot, second), -0.2) - h

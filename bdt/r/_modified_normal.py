@@ -46,7 +46,7 @@ def normals_at(block: Block, at: Integers) -> Floats:
 class ModifiedNormal(Sampler):
     """A subclass gives the formulas, each of which takes floats or arrays."""
 
-    appetite, few = 3.3, 2400
+    appetite, few = 3.3, 2700
     sure: float  # a candidate from here up is taken at once,
     lowest: float  # and one below here is dropped at once
     b: float  # the Laplace distribution's centre,

@@ -155,14 +155,14 @@ def _advance(values: Floats, stream: Stream, sampler: Sampler) -> tuple[Floats, 
 def _fill_varied(
     values: Floats, stream: Stream, sampler_for: Callable[..., Sampler], settings: list[Floats]
 ) -> None:
-    if len(values) >= 2 * Sampler.few:
+    if len(values) >= Sampler.few:
         kinds, examples = _kinds(settings)
-        if len(examples) <= min(_MOST_KINDS, len(values) / Sampler.few):
-            samplers = [sampler_for(*(each.item(at) for each in settings)) for at in examples]
-            if len(samplers) == 1:
-                _fill(values, stream, samplers[0])
-            else:
-                _fill_mixed(values, stream, samplers, kinds)
+        samplers = [sampler_for(*(each.item(at) for each in settings)) for at in examples[: _MOST_KINDS + 1]]
+        if len(samplers) == 1:
+            _fill(values, stream, samplers[0])
+            return
+        if len(samplers) <= _MOST_KINDS and len(values) >= sum(sampler.few for sampler in samplers):
+            _fill_mixed(values, stream, samplers, kinds)
             return
     each_sampler = map(lru_cache(maxsize=256)(sampler_for), *(each.tolist() for each in settings))
     with stream.one_by_one(3 * len(values)) as uniform:

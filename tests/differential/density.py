@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-import bdt
 from bdt.parity import agreement
 from r_reference.case import DIGITS_12
 from r_reference.cases.density import BESIDE_THE_PEAK, density_case
@@ -15,11 +14,12 @@ def _known(ours: Any, theirs: Any) -> str | None:
     if not isinstance(theirs, dict):
         return None
     y = np.ravel(theirs["y"].values)
-    if not isinstance(ours, bdt.KernelDensity):
+    if not isinstance(ours, dict):
         return "NA on a backward grid" if np.isnan(y).any() and says(ours, "backwards") else None
     # A grid that misses the peak has nothing to set the noise beside, so we set it beside the kernel's peak.
-    is_noise = ours.y.shape == y.shape and np.abs(ours.y - y).max() * ours.bw < 1e-16
-    rest_agrees = all(agreement(getattr(ours, part), theirs[part], DIGITS_12) for part in ("x", "bw", "n"))
+    heights, bw = np.ravel(ours["y"].values), ours["bw"].values.item()
+    is_noise = heights.shape == y.shape and np.abs(heights - y).max() * bw < 1e-16
+    rest_agrees = all(agreement(ours[part], theirs[part], DIGITS_12) for part in ("x", "bw", "n"))
     return "Fourier noise in a far tail" if is_noise and rest_agrees else None
 
 

@@ -41,14 +41,14 @@ def assert_same_in_pieces(seed, name, count, *parameters, piece=90):
     assert whole.runif(700).tolist() == pieces.runif(700).tolist()
 
 
-@given(SEEDS, CALLS, st.integers(2500, 9000))
+@given(SEEDS, CALLS, st.integers(3000, 9000))
 def test_one_large_draw_is_many_small_ones(seed, call, count):
     assert_same_in_pieces(seed, call[0], count, *call[1:])
 
 
 @given(SEEDS, st.sampled_from(["rgamma", "rpois"]), st.lists(POSITIVE | st.just(0), min_size=2, max_size=4))
 def test_so_it_is_with_recycled_parameters(seed, name, parameters):
-    assert_same_in_pieces(seed, name, 3000, parameters)
+    assert_same_in_pieces(seed, name, 11_000, parameters)
 
 
 @pytest.mark.parametrize("call", [("rt", 3), ("rgamma", 0.4), ("rbinom", 200, 0.5), ("rpois", [2, 30])])
