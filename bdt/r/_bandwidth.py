@@ -37,7 +37,7 @@ def sheather_jones(x: Floats) -> float:
     def roughness(h: float, hermite: tuple[int, ...]) -> float:
         """The integral of a squared derivative of the density, estimated with the bandwidth h."""
         z2 = (distances[: distances.searchsorted(_REACH * h)] / h) ** 2
-        total = float(np.sum(pairs[: len(z2)] * np.exp(-0.5 * z2) * (series(hermite[:-1], z2) + hermite[-1])))
+        total = float((pairs[: len(z2)] * np.exp(-0.5 * z2) * (series(hermite[:-1], z2) + hermite[-1])).sum())
         return total / (n * (n - 1) * h ** (2 * len(hermite) - 1) * math.sqrt(2 * math.pi))
 
     second, third = (1, -6, 3), (-1, 15, -45, 15)
@@ -88,8 +88,9 @@ def _binned_distances(x: Floats) -> tuple[Floats, Floats]:
     # R counts its bins from zero, unless the sample is small and that count would outgrow 32 bits.
     origin = x.min() if len(x) <= _BINS / 2 and np.abs(x).max() / width > 2**31 - 1 else 0
     bins = np.trunc((x - origin) / width)
-    counts = np.bincount((bins - bins.min()).astype(np.intp)).astype(np.float64)
-    pairs = np.correlate(counts, counts, "full")[len(counts) - 1 :]
+    counts = np.bincount((bins - bins.min()).astype(np.intp))
+    # The counts' autocorrelation, on a circle of over twice their length.
+    pairs = np.rint(np.fft.irfft(np.abs(np.fft.rfft(counts, 2048)) ** 2)[: len(counts)])
     pairs[1:] *= 2
     return width * np.arange(len(pairs), dtype=np.float64), pairs
 

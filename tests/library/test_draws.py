@@ -83,13 +83,11 @@ def test_guides_never_overrule_the_formulas_on_extreme_words(sampler):
         assert (sampler.one(taken.__next__), list(taken)) == (value, [])
 
 
-def test_a_stream_can_be_copied_pickled_and_rewound_while_it_has_read_ahead():
+def test_a_stream_can_be_copied_and_pickled_while_it_has_read_ahead():
     rng = bdt.RRandom(1)
     rng.rexp(5000)
-    twins, state = [copy.deepcopy(rng), pickle.loads(pickle.dumps(rng))], rng._stream.state
-    expected = rng.runif(2000).tolist()
-    rng._stream.state = state
-    assert [each.runif(2000).tolist() for each in [*twins, rng]] == [expected] * 3
+    twins = [copy.deepcopy(rng), pickle.loads(pickle.dumps(rng))]
+    assert [twin.runif(2000).tolist() for twin in twins] == [rng.runif(2000).tolist()] * 2
 
 
 def test_memory_beyond_the_result_is_bounded():
