@@ -3,6 +3,9 @@
 The public names are those in the `__all__` of this package, `bdt.plots`, `bdt.parity` and `bdt.sklearn`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from bdt._errors import BdtError, BdtWarning
 from bdt._version import __version__
 from bdt.discriminant import (
@@ -122,3 +125,18 @@ __all__ = [
     "train",
     "train_control",
 ]
+
+
+_LOADED_ON_USE = ("parity", "plots", "sklearn")
+
+if TYPE_CHECKING:
+    from bdt import parity as parity, plots as plots
+else:
+
+    def __getattr__(name):
+        if name not in _LOADED_ON_USE:
+            raise AttributeError(f"module 'bdt' has no attribute {name!r}")
+        return import_module(f"bdt.{name}")
+
+    def __dir__():
+        return sorted([*__all__, "parity", "plots"])

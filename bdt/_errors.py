@@ -2,7 +2,7 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from inspect import currentframe
 
 
@@ -42,3 +42,9 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Choose from {listed(by_folded.values(), most=10)}."
+
+
+def no_attribute(owner: object, name: str, r_names: Mapping[str, str]) -> AttributeError:
+    """For a result's `__getattr__`. `r_names` gives ours for each of R's."""
+    hint = f" R's ${name} is .{r_names[name]} here." if name in r_names else ""
+    return AttributeError(f"{type(owner).__name__!r} object has no attribute {name!r}.{hint}")

@@ -1,13 +1,9 @@
-"""Densities and random numbers, beside R."""
+"""Densities, beside R."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
 
 import bdt
 from benchmarks.measure import ROWS, Result, fastest, gaussian_classes, in_r, share_with_r
-
-_DRAWS = {"rnorm": (), "rexp": (), "rbinom": (100, 0.4), "rgamma": (2.5,), "rchisq": (3,), "rt": (5,)}
 
 
 def densities() -> Iterator[Result]:
@@ -24,13 +20,3 @@ def densities() -> Iterator[Result]:
     yield Result("kde2d, 100 × 100", fastest(kde), [in_mass])
     in_ash = in_r("ash2(bin2(points, nbin = c(200, 200)))", "result$z", ash().z)
     yield Result("bin2 and ash2, 200 × 200", fastest(ash), [in_ash])
-
-
-def draws() -> Iterator[Result]:
-    for name, arguments in _DRAWS.items():
-        call, ours = f"{name}({', '.join(['1e6', *map(str, arguments)])})", partial(_draw, name, arguments)
-        yield Result(f"`{call}`", fastest(ours), [in_r(f"{{set.seed(1); {call}}}", "result", ours())])
-
-
-def _draw(name: str, arguments: tuple[float, ...]) -> Any:
-    return getattr(bdt.RRandom(1), name)(ROWS, *arguments)

@@ -16,6 +16,7 @@ dependencies:
   - r-knitr
   - r-mvtnorm
   - r-proc
+  - r-psych
   - r-renv
   - r-rstatix
   - r-sda

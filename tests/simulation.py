@@ -24,7 +24,7 @@ from bdt.analysis._trials import run_study
 from bdt.analysis._verdict import Colour, judged
 from bdt.formula import read_formula_sample
 
-FRESH_ROWS = 6_000
+FRESH_ROWS = 5_000
 MOST_GREEN_ON_NOISE, LEAST_COVERAGE = 0.05, 0.93
 
 
@@ -43,8 +43,8 @@ DESIGNS = {
     "balanced": Design((30, 30), 4, 1.2),
     "rare class": Design((185, 15), 3, 1.2, {"prior": ["equal"]}),
     "costs": Design((130, 20), 3, 1.2, {"costs": ["b=10"]}),
-    "wide": Design((20, 20), 100, 3.5, {"method": "sda"}, informative=20),
-    "wide, by lda": Design((20, 20), 100, 3.5, informative=20),
+    "wide": Design((20, 20), 100, 3.5, informative=20),
+    "wide, by sda": Design((15, 15), 100, 3.0, {"method": "sda"}, informative=20),
     "selected": Design((30, 30), 30, 1.6, {"select": True}),
     "grouped": Design((8, 8), 3, 2.0, {"group": "unit"}, group_size=8),
     "grouped, with both classes in a group": Design((5, 5), 3, 1.2, {"group": "unit"}, 12, is_crossed=True),
@@ -60,7 +60,13 @@ def drawn(design, distance, rng, times=1):
     if design.group_size > 1:
         x = (x + 2**0.5 * rng.normal(size=(len(units), design.features))[groups]) / 3**0.5
     x[:, : design.informative] += classes[:, None] * distance / design.informative**0.5
-    frame = pd.concat([pd.Series(pd.Categorical.from_codes(classes, ["a", "b"]), name="g"), pd.DataFrame(x).add_prefix("x")], axis=1)
+    frame = pd.concat(
+        [
+            pd.Series(pd.Categorical.from_codes(classes, ["a", "b"]), name="g"),
+            pd.DataFrame(x).add_prefix("x"),
+        ],
+        axis=1,
+    )
     return Rows(frame, pd.Series(groups, name="unit") if design.group_size > 1 else None)
 
 
@@ -68,15 +74,23 @@ def outcome(name, has_effect, seed):
     """Whether it is green, whether each interval covers, and whether the test was by permutations."""
     design, rng = DESIGNS[name], np.random.default_rng([seed, has_effect])
     rows, request = drawn(design, design.distance * has_effect, rng), Request("g", **design.options)
-    with warnings.catch_warnings(action="ignore", category=bdt.BdtWarning), threadpool_limits(1):
+    with warnings.catch_warnings(action="ignore", category=bdt.BdtWarning):
         sample, prior = read_formula_sample("g ~ .", rows.frame), request.priors(["a", "b"], True)
         study = run_study(request, "g ~ .", rows, sample, None, prior, lambda step: None)
         test, score = against_chance(study, lambda step: None), study.main.score
-    fresh = drawn(design, design.distance * has_effect, rng, FRESH_ROWS // sum(design.units)).frame
+    fresh = drawn(
+        design,
+        design.distance * has_effect,
+        rng,
+        FRESH_ROWS // sum(design.units) // min(design.group_size, 4),
+    ).frame
     prediction = study.fit.predict(fresh)
     accuracy = (prediction.labels == fresh["g"]).mean()
     auc = bdt.roc(fresh["g"], prediction.posterior["b"], direction="<").auc
-    covers = [low <= true <= high for true, (low, high) in ((accuracy, score.interval), (auc, held_out_roc(study).interval))]
+    covers = [
+        low <= true <= high
+        for true, (low, high) in ((accuracy, score.interval), (auc, held_out_roc(study).interval))
+    ]
     return judged(score, test).colour is Colour.GREEN, *covers, test.null is not None, test.p_value < 0.05
 
 
@@ -89,10 +103,20 @@ def main():
     options = parser.parse_args()
     seeds, faults = range(options.first, options.first + options.sets), []
     # What simulation error allows, one time in a thousand.
-    most_green, least_covered = binom.ppf([0.999, 0.001], options.sets, [MOST_GREEN_ON_NOISE, LEAST_COVERAGE]) / options.sets
-    titles = ["Design", "Test", "Noise: p < 0.05", "Noise: green", "Effect: green", "Accuracy covered", "AUC covered"]
+    most_green, least_covered = (
+        binom.ppf([0.999, 0.001], options.sets, [MOST_GREEN_ON_NOISE, LEAST_COVERAGE]) / options.sets
+    )
+    titles = [
+        "Design",
+        "Test",
+        "Noise: p < 0.05",
+        "Noise: green",
+        "Effect: green",
+        "Accuracy covered",
+        "AUC covered",
+    ]
     print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
-    with ProcessPoolExecutor(options.jobs) as pool:
+    with ProcessPoolExecutor(options.jobs, initializer=threadpool_limits, initargs=[1]) as pool:
         for name in [options.only] if options.only else DESIGNS:
             noise, effect = (
                 np.mean(list(pool.map(partial(outcome, name, has_effect), seeds, chunksize=10)), axis=0)
@@ -100,7 +124,11 @@ def main():
             )
             test = {0: "approximation", 1: "permutation"}.get(noise[3], "either")
             covered = (f"{noise[at]:.1%}, {effect[at]:.1%}" for at in (1, 2))
-            print(f"| {name} | {test} | {noise[4]:.1%} | {noise[0]:.1%} | {effect[0]:.1%} | {' | '.join(covered)} |", flush=True)
+            print(
+                f"| {name} | {test} | {noise[4]:.1%} | {noise[0]:.1%} | {effect[0]:.1%} | "
+                f"{' | '.join(covered)} |",
+                flush=True,
+            )
             if noise[0] > most_green or min(*noise[1:3], *effect[1:3]) < least_covered:
                 faults.append(name)
     if faults:

@@ -18,7 +18,15 @@ from bdt._data.moments import (
 )
 from bdt._data.sample import Predictors, Sample, Summary, labelled_sample, read_sample
 from bdt._data.subset import chosen_rows
-from bdt._data.table import Columns, Table, column_names, read_table, require_columns, variable_names
+from bdt._data.table import (
+    Columns,
+    Table,
+    column_names,
+    column_values,
+    read_table,
+    require_columns,
+    variable_names,
+)
 
 __all__ = [
     "MISSING",
@@ -44,6 +52,7 @@ __all__ = [
     "chosen_rows",
     "class_moments",
     "column_names",
+    "column_values",
     "dictionary_key",
     "encode",
     "first_dependent",

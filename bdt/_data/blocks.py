@@ -6,9 +6,9 @@ thread. So what the main thread computes does not depend on the number of thread
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ContextDecorator, ExitStack
+from contextlib import ContextDecorator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -31,15 +31,17 @@ class _BlasHold(ContextDecorator):
     """
 
     def __init__(self) -> None:
-        self._depth, self._threads, self._limit = 0, 1, ExitStack()
+        self._depth, self._threads, self._held = 0, 1, list[tuple[Any, int]]()
 
     def __enter__(self) -> int:
         if threading.current_thread() is not threading.main_thread():
             return 1
         if self._depth == 0:
-            counts = [library.num_threads or 1 for library in _blas().lib_controllers]
-            self._threads = min(*counts or [1], _MOST_THREADS)
-            self._limit.enter_context(_blas().limit(limits=1))
+            counts = [(library, library.get_num_threads() or 1) for library in _blas().lib_controllers]
+            self._threads = min(*[count for _, count in counts] or [1], _MOST_THREADS)
+            self._held = [(library, count) for library, count in counts if count > 1]
+            for library, _ in self._held:
+                library.set_num_threads(1)
         self._depth += 1
         return self._threads
 
@@ -47,7 +49,8 @@ class _BlasHold(ContextDecorator):
         if threading.current_thread() is threading.main_thread():
             self._depth -= 1
             if self._depth == 0:
-                self._limit.close()
+                for library, count in self._held:
+                    library.set_num_threads(count)
 
 
 serial_blas = _BlasHold()
@@ -64,10 +67,10 @@ def row_blocks(rows: int, width: int) -> list[slice]:
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
-def map_in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def map_in_order(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Yield each task's result in turn, with only a few of them in memory at once."""
     with serial_blas as threads:
-        if threads == 1 or len(tasks) < 2:
+        if threads == 1 or (isinstance(tasks, Sized) and len(tasks) < 2):
             yield from map(work, tasks)
             return
         with ThreadPoolExecutor(threads) as pool:
@@ -82,4 +85,8 @@ def map_in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Itera
 
 def for_each_block(work: Callable[[slice], None], rows: int, width: int) -> None:
     """Run `work`, which fills its own part of some output, on every block of rows."""
-    deque(map_in_order(work, row_blocks(rows, width)), maxlen=0)
+    if len(blocks := row_blocks(rows, width)) == 1:
+        with serial_blas:
+            work(blocks[0])
+    else:
+        deque(map_in_order(work, blocks), maxlen=0)

@@ -18,6 +18,7 @@ Codes: TypeAlias = NDArray[np.int16]
 
 MISSING = -1
 _MOST_LEVELS = 10_000
+_FEW_LABELS = 1_000  # rows, for which pandas' hash table takes longer to set up than to use
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Levels:
     def decode(self, codes: NDArray[np.signedinteger], index: pd.Index | None) -> Any:
         """Labels for codes: a categorical Series if there is an index, and otherwise an array."""
         if index is not None:
-            dtype = pd.CategoricalDtype(label_index(self.labels), self.ordered)
+            is_text = all(type(label) is str for label in self.labels)
+            dtype = (_category_type if is_text else _category_type.__wrapped__)(self.labels, self.ordered)
             return pd.Series(
                 pd.Categorical.from_codes(codes, dtype=dtype, validate=False), index=index, copy=False
             )
@@ -73,8 +75,23 @@ def label_index(labels: Sequence[Hashable]) -> pd.Index:
 
 
 @lru_cache(maxsize=32)
+def _category_type(labels: tuple[Hashable, ...], ordered: bool) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(label_index(labels), ordered)
+
+
+@lru_cache(maxsize=32)
 def _text_index(labels: tuple[str, ...]) -> pd.Index:
     return pd.Index(list(labels))
+
+
+def listed_labels(labels: pd.Index) -> list[Any]:
+    """An Index of text gives its own list slowly, one Arrow scalar at a time."""
+    values: Any = labels.array
+    return list(
+        values.__arrow_array__().to_pylist()
+        if isinstance(values, pd.arrays.ArrowStringArray)
+        else labels.tolist()
+    )
 
 
 def label_key(label: Hashable) -> Hashable:
@@ -87,8 +104,11 @@ def encode(values: Any, name: str) -> tuple[Levels, Codes]:
     column = one_column(values, name)
     if isinstance(column, pd.Categorical):
         _check_count(len(column.categories), name)
-        categories = tuple(column.categories.tolist())
+        categories = tuple(listed_labels(column.categories))
         return Levels(categories, bool(column.ordered), categories), column.codes.astype(np.int16)
+    if isinstance(column, np.ndarray) and column.dtype.kind in "iu" and 0 < len(column) <= _FEW_LABELS:
+        ordered = sorted(set(column.tolist()))
+        return Levels(tuple(ordered)), np.array(ordered, column.dtype).searchsorted(column).astype(np.int16)
     time_type = str(column.dtype) if isinstance(column, np.ndarray) and column.dtype.kind in "mM" else None
     if time_type is not None and time_type.endswith("[ns]"):
         column = pd.array(column)  # numpy turns these into integers

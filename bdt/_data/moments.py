@@ -6,12 +6,15 @@ square the condition number and roots do not, so merging and pooling keep the di
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from math import isfinite
+from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrf
 
 from bdt._data.blocks import map_in_order, row_blocks
-from bdt._data.checks import Floats, Integers
+from bdt._data.checks import Floats, Integers, Mask
 from bdt._data.table import Table
 
 # Cross-products lose about log10 of this many digits. Past it, a second pass gets them back.
@@ -90,53 +93,79 @@ def log_determinant(root: Floats) -> float:
     return float(2 * np.log(np.abs(root.diagonal())).sum()) if first_dependent(root) is None else -np.inf
 
 
+@np.errstate(divide="ignore")
+def log_determinants(roots: list[Floats]) -> Floats:
+    """`log_determinant` of each, in one go if all are square."""
+    if any(len(root) < root.shape[1] for root in roots) or roots[0].size > _FEW_ROWS:
+        return np.array([log_determinant(root) for root in roots])
+    stack = np.array(roots)
+    left_over = np.abs(stack.diagonal(axis1=1, axis2=2))
+    left_over *= left_over > RANK_TOLERANCE * np.sqrt(np.einsum("kij,kij->kj", stack, stack))
+    return np.asarray(2 * np.log(left_over).sum(axis=1))
+
+
 def stacked_root(roots: Iterable[Floats]) -> Floats:
     """The triangular root of a sum of scatter matrices, with no more rows than columns."""
     stack = np.concatenate(list(roots))
     # With the largest rows first, an outlier's rounding does not swamp the other rows.
     sizes = np.abs(stack)
-    order = (-(sizes / sizes.max(axis=0, initial=1e-300)).max(axis=1)).argsort(kind="stable")
+    sizes /= -sizes.max(axis=0, initial=1e-300)
+    order = sizes.min(axis=1).argsort(kind="stable")
     # LAPACK itself, because numpy's wrapper takes longer than a small class does.
     factored = dgeqrf(stack.take(order, axis=0), lwork=64 * stack.shape[1])[0][: stack.shape[1]]
-    return np.where(np.arange(len(factored))[:, None] <= np.arange(stack.shape[1]), factored, 0.0)
+    return np.where(_upper(*factored.shape), factored, 0.0)
 
 
+@lru_cache(maxsize=8)
+def _upper(rows: int, columns: int) -> Mask:
+    return np.arange(rows)[:, None] <= np.arange(columns)
+
+
+@np.errstate(all="ignore")
 def class_moments(table: Table, members: list[Integers]) -> list[Moments]:
     """Take the moments of each set of rows. No set may be empty."""
-    origins = [_origin(table, rows) for rows in members]
     large = [k for k, rows in enumerate(members) if len(rows) > max(_FEW_ROWS, 2 * table.width)]
+    if not large:
+        return [_by_householder(table.rows(rows)) for rows in members]
+    origins = {k: _origin(table.rows(_spaced(members[k]))) for k in large}
     first_pass = _cross_products(table, members, origins, dict.fromkeys(large))
     factors = {k: _Factors(scatter) for k, (_, scatter) in first_pass.items()}
     whiteners = {k: factor.whitener for k, factor in factors.items() if factor.whitener is not None}
     second_pass = _cross_products(table, members, origins, {**whiteners})
 
     moments = []
-    for k, (rows, origin) in enumerate(zip(members, origins, strict=True)):
+    for k, rows in enumerate(members):
         if k in first_pass:
-            offset = first_pass[k][0]
             root = factors[k].refined_root(second_pass[k][1]) if k in second_pass else factors[k].root
+            moments.append(
+                Moments(len(rows), origins[k], first_pass[k][0], root, table.rows(rows[: table.width]))
+            )
         else:
-            offset, root = _by_householder(table.rows(rows), origin)
-        moments.append(Moments(len(rows), origin, offset, root, table.rows(rows[: table.width])))
+            moments.append(_by_householder(table.rows(rows)))
     return moments
 
 
-def _origin(table: Table, rows: Integers) -> Floats:
+def _spaced(rows: Any) -> Any:
+    return rows[:: max(1, len(rows) // _ROWS_FOR_ORIGIN)]
+
+
+def _origin(sample: Floats) -> Floats:
     """A middling value of each column. Being one of the data, it makes a constant column exactly zero."""
-    sample = table.rows(rows[:: max(1, len(rows) // _ROWS_FOR_ORIGIN)])
     return np.array(np.sort(sample, axis=0)[len(sample) // 2])
 
 
-def _by_householder(block: Floats, origin: Floats) -> tuple[Floats, Floats]:
-    with np.errstate(all="ignore"):
-        block -= origin
-        _require_finite(np.square(block).sum())
-    offset = block.sum(axis=0) / len(block)
-    return offset, stacked_root([block - offset])
+def _by_householder(block: Floats) -> Moments:
+    origin = _origin(_spaced(block))
+    shifted = block - origin
+    _require_finite(np.vdot(shifted, shifted))
+    offset = shifted.sum(axis=0) / len(block)
+    return Moments(
+        len(block), origin, offset, stacked_root([shifted - offset]), block[: block.shape[1]].copy()
+    )
 
 
 def _cross_products(
-    table: Table, members: list[Integers], origins: list[Floats], whiteners: dict[int, Floats | None]
+    table: Table, members: list[Integers], origins: dict[int, Floats], whiteners: dict[int, Floats | None]
 ) -> dict[int, tuple[Floats, Floats]]:
     """The mean and scatter of (x - origin) @ whitener, for each class that is a key of `whiteners`."""
     if not whiteners:
@@ -190,5 +219,5 @@ class _Factors:
 
 
 def _require_finite(value: float) -> None:
-    if not np.isfinite(value):
+    if not isfinite(value):
         raise NotFiniteError

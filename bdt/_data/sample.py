@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,7 +16,7 @@ from bdt._data.moments import (
     NotFiniteError,
     PooledMoments,
     class_moments,
-    log_determinant,
+    log_determinants,
     stacked_root,
 )
 from bdt._data.subset import chosen_rows
@@ -74,7 +75,7 @@ class Summary:
     @cached_property
     def pooled(self) -> PooledMoments:
         roots = [moments.root for moments in self.moments]
-        determinants = np.array([log_determinant(root) for root in roots])
+        determinants = log_determinants(roots)
         return PooledMoments(self.counts, self.means, stacked_root(roots), determinants)
 
     @serial_blas
@@ -107,10 +108,10 @@ class Sample:
     @cached_property
     def members(self) -> dict[Hashable, Integers]:
         """The rows of each class that has any, in the levels' order."""
-        order = np.argsort(self.codes, kind="stable")
-        starts = np.searchsorted(self.codes, np.arange(len(self.levels.labels), dtype=np.int16), sorter=order)
-        groups = zip(self.levels.labels, np.split(order, starts)[1:], strict=True)
-        return {label_key(label): rows for label, rows in groups if len(rows)}
+        order, labels = self.codes.argsort(kind="stable"), self.levels.labels
+        starts = self.codes.searchsorted(np.arange(len(labels) + 1, dtype=np.int16), sorter=order).tolist()
+        spans = zip(labels, pairwise(starts), strict=True)
+        return {label_key(label): order[start:end] for label, (start, end) in spans if start < end}
 
     def take(self, rows: Integers) -> "Sample":
         return replace(self, table=self.table.take(rows), codes=self.codes[rows])

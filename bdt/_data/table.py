@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bdt._data import checks
 from bdt._data.checks import Floats, Integers
 from bdt._data.foreign import as_pandas, plain_column
-from bdt._data.levels import label_index
+from bdt._data.levels import label_index, listed_labels
 from bdt._errors import BdtError, counted, listed, suggestion
 
 # Up to this many rows, one copy of a data frame costs less than going through its columns.
@@ -115,19 +115,26 @@ def read_table(x: Any, name: str) -> tuple[Columns, Table]:
 
 
 def column_names(frame: pd.DataFrame) -> list[Any]:
-    """An Index of text gives its own list slowly, one Arrow scalar at a time."""
-    return list(frame.columns.to_numpy(dtype=object))
+    return listed_labels(frame.columns)
 
 
-def require_columns(frame: pd.DataFrame, wanted: Iterable[Hashable], name: str) -> None:
-    """Check that each wanted column is there, once."""
-    wanted, present = dict.fromkeys(wanted), Counter[Hashable](column_names(frame))
+def column_values(frame: pd.DataFrame, positions: Iterable[int]) -> list[Any]:
+    """Each as `plain_column` gives it. pandas' public way makes a Series of each, which is slow."""
+    return [plain_column(frame._get_column_array(at)) for at in positions]  # type: ignore[operator]
+
+
+def require_columns(frame: pd.DataFrame, wanted: Iterable[Hashable], name: str) -> list[int]:
+    """The position of each wanted column, which must be there once."""
+    names = column_names(frame)
+    wanted, present = dict.fromkeys(wanted), Counter(names)
     if lacking := [column for column in wanted if column not in present]:
         others = [column for column in present if column not in wanted]
         hint = suggestion(lacking[0], others) if others else "Add it."
         raise BdtError(f"`{name}` has no column {listed(lacking)}. {hint}")
     if repeated := [column for column in wanted if present[column] > 1]:
         raise BdtError(f"`{name}` has more than one column named {listed(repeated)}. Rename or drop one.")
+    positions = {column: at for at, column in enumerate(names)}
+    return [positions[column] for column in wanted]
 
 
 def variable_names(names: Sequence[Hashable] | None, positions: Iterable[int]) -> str:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from bdt._data import Table
+from bdt._data import Table, map_in_order
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis._new_rows import NewRows, inputs_of
 from bdt.discriminant import (
@@ -22,12 +22,12 @@ from bdt.discriminant import (
     model_of,
     predictors_of,
 )
-from bdt.files import Reading, load_model, open_source, write_csv
+from bdt.files import Reading, csv_rows, load_model, open_source, write_csv
 from bdt.r import as_character
 from bdt.report import Progress
 from bdt.theory import Missing
 
-_MOST_VALUES = 1_000_000  # of output, at a time
+_MOST_VALUES = 500_000  # of output, at a time
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,20 @@ def predict_file(
         rows = NewRows(source, inputs, skips_gaps=not (model_of(fit).takes_gaps or asking.missing))
         no_rows = Table(np.empty((0, predictors.count)), pd.RangeIndex(0))
         write_csv(_output(fit, no_rows, asking, counts), stream)
-        for frame in _in_pieces(rows, max(1, _MOST_VALUES // (2 * len(fit.levels)))):
-            progress(f"Predicting row {frame.index[-1]:,}")
-            table = predictors.read(frame, "the file")
-            if limits is not None:
-                far += frame.index.to_numpy()[are_far(fit, table, limits)].tolist()
-            write_csv(_output(fit, table, asking, counts), stream, header=False)
+
+        def judged(frame: pd.DataFrame) -> tuple[Any, Counter[str], list[int], int]:
+            table, own = predictors.read(frame, "the file"), Counter[str]()
+            numbers = frame.index.to_numpy()
+            far = [] if limits is None else numbers[are_far(fit, table, limits)].tolist()
+            return csv_rows(_output(fit, table, asking, own)), own, far, numbers[-1]
+
+        for text, own, own_far, last in map_in_order(
+            judged, _in_pieces(rows, _MOST_VALUES // (2 * len(fit.levels)) or 1)
+        ):
+            progress(f"Predicting row {last:,}")
+            stream.write(text)
+            counts += own
+            far += own_far
     remarks = [f"Read {path} as {source.account}.", *rows.remarks()]
     if loss_of(fit) is not None:
         remarks.append(

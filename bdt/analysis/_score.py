@@ -139,11 +139,10 @@ class Score:
             * (1 + shared * ((1 - area) / (2 - area) + area / (1 + area)))
             / (first * second)
         )
-        reach = (
-            _NORMAL_975 * np.sqrt(variances * (1 + self.is_refitted * np.minimum(1, 2 * (1 - area)))) + 1e-4
-        )
-        highest = max(auc, 0.5 * self.is_refitted)
-        return float(area[area + reach >= auc][0]), float(area[area - reach <= highest][-1])
+        # A held-out row pushes its own fit against itself, so pooled posteriors understate the area.
+        below, above, highest = (2, 4, max(auc, 0.5)) if self.is_refitted else (1, 1, auc)
+        down, up = (_NORMAL_975 * np.sqrt(factor * variances) + 1e-4 for factor in (below, above))
+        return float(area[area + down >= auc][0]), float(area[area - up <= highest][-1])
 
     @property
     def approximate_p(self) -> float:
@@ -193,8 +192,8 @@ class Score:
 
     @property
     def _inflation(self) -> float:
-        """From 1 with no errors, to 2 with as many as chance would give."""
-        return 1 + self.is_refitted * min(1, (1 - self.accuracy) / max(1 - self._by_chance, 1e-9))
+        """From 1 with no errors, to 2 with half as many as chance would give."""
+        return 1 + self.is_refitted * min(1, 2 * (1 - self.accuracy) / max(1 - self._by_chance, 1e-9))
 
     def _independent_rows_of(self, code: int) -> float:
         return float(self.counts[code]) if self.groups is None else self._independent_rows(self.truth == code)

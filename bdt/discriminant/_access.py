@@ -110,4 +110,4 @@ def distance_limits(fit: Fit) -> Floats | None:
 @np.errstate(all="ignore")
 def are_far(fit: Fit, table: Table, limits: Floats) -> Mask:
     """Whether each row is beyond the `distance_limits` of every class."""
-    return np.asarray((fit._distances(table.rows(slice(None))) > limits[:, None]).all(axis=0))
+    return np.asarray((fit._rough_distances(table.rows(slice(None))) > limits[:, None]).all(axis=0))

@@ -4,7 +4,7 @@ import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack, overload
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from bdt._data import (
     serial_blas,
     stacked_root,
 )
-from bdt._errors import BdtError
+from bdt._errors import BdtError, no_attribute
 from bdt.discriminant._prediction import (
     ArrayPrediction,
     Deciding,
@@ -45,6 +45,8 @@ from bdt.discriminant._upgrade import upgraded_state
 from bdt.inference import FitSummary
 from bdt.r import RRandom, as_character
 from bdt.theory import GapScores, Missing, checked_missing
+
+_R_NAMES = {"lev": "levels", "N": "counts.sum()", "apriori": "counts", "freqs": "prior", "terms": "variables"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -196,6 +198,11 @@ class Fit(ABC):
             raise self._no_covariance("a summary")
         return FitSummary(moments, self.levels, self.variables, self._prior)
 
+    if not TYPE_CHECKING:  # which would otherwise allow any attribute
+
+        def __getattr__(self, name):
+            raise no_attribute(self, name, _R_NAMES)
+
     def __repr__(self) -> str:
         return "\n\n".join(f"{title}:\n{body}" for title, body in self._printed_blocks().items())
 
@@ -231,6 +238,10 @@ class Fit(ABC):
 
         gaps = GapScores(table, len(self.levels), scorer_on) if checked_missing(missing) else None
         return decide(table, scorer, self.levels, self._all_levels, rng, costs, least, gaps)
+
+    def _rough_distances(self, points: Floats) -> Floats:
+        """Good enough to tell which rows are far."""
+        return self._distances(points)
 
     def _narrowed(self, columns: Integers) -> Self:
         """What `_marginal` starts from: the fields of `Fit`, on some columns."""

@@ -189,6 +189,12 @@ class LdaFit(Fit):
         centre = self._means.mean(axis=0)
         return squared_distances((points - centre) @ self._whitener, (self._means - centre) @ self._whitener)
 
+    def _rough_distances(self, points: Floats) -> Floats:
+        rows, centres = ((each - self._means.mean(axis=0)) @ self._whitener for each in (points, self._means))
+        return np.asarray(
+            np.square(centres).sum(axis=1)[:, None] - 2 * centres @ rows.T + np.square(rows).sum(axis=1)
+        )
+
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
         dimensions = 0 if self._moments is None else self._whitener.shape[1]
         return dimensions, np.full(len(self.levels), self._counts.sum() - len(self.levels))

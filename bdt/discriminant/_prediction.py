@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import InitVar, dataclass
-from typing import Any, Generic, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from bdt._data import (
     recode,
     row_blocks,
 )
+from bdt._errors import no_attribute
 from bdt.r import RRandom, as_character, checked_rng
 from bdt.theory import GapScores, Missing, decisions, posteriors
 
@@ -72,6 +73,11 @@ class Prediction(Generic[Labels, Matrix]):
             scores = pd.DataFrame(np.asarray(self.scores), index=frame.index)
             parts.append(scores.rename(columns=lambda axis: f"LD{axis + 1}"))
         return pd.concat(parts, axis=1)
+
+    if not TYPE_CHECKING:  # which would otherwise allow any attribute
+
+        def __getattr__(self, name):
+            raise no_attribute(self, name, {"x": "scores", "class": "labels", "class_": "labels"})
 
     def __repr__(self) -> str:
         return repr(self.to_frame())

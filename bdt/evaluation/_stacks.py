@@ -136,7 +136,7 @@ class Stacks:
             distances = np.einsum("bij,bij->bj", columns, columns)[:, None] - 2 * centres @ columns + lengths
         else:
             distances = _distances(points.T, means, whiteners)
-        is_own = own == np.arange(self._classes)[:, None]
+        is_own = (own == np.arange(self._classes)[:, None]).astype(float)
         own_distance = np.einsum("bkn,bkn->bn", distances, is_own)[:, None]
         inflation = (counts / (counts - 1))[:, None] @ is_own
         left = 1 - inflation * own_distance  # one less the leverage
@@ -145,11 +145,11 @@ class Stacks:
             separations = (lengths + lengths.mT - 2 * centres @ centres.mT) @ is_own
             distances += np.square(distances + own_distance - separations) * (inflation / (4 * left))
             degrees = self._table.height - 1 - self._classes
-            scores = np.where(is_own, own_distance_without, distances) * (-degrees / 2)
+            scores = (distances + is_own * (own_distance_without - distances)) * (-degrees / 2)
         else:
             degrees = counts[..., None] - 1 - is_own
             log_volumes = _log_volumes(whiteners) + (p * np.log(degrees) - is_own * np.log(left)) / 2
-            scores = log_volumes - degrees * np.where(is_own, own_distance_without, distances) / 2
+            scores = log_volumes - degrees * (distances + is_own * (own_distance_without - distances)) / 2
         scores += log_prior(prior)[..., None]
         posteriors(np.moveaxis(scores, 1, 0))
         return scores, unsound | ~(left.min(axis=(1, 2)) > 0.01)

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Literal, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from bdt._data import (
     serial_blas,
     variable_names,
 )
-from bdt._errors import BdtError, counted, listed, warn
+from bdt._errors import BdtError, counted, listed, no_attribute, warn
 from bdt._progress import progress_bar
 from bdt.discriminant import (
     Deciding,
@@ -95,6 +95,11 @@ class Trained:
             rows = self._scaling.applied(self._predictors.read(newdata, "newdata"))
         prediction: Prediction = self.final_model.predict(rows, **deciding)
         return prediction
+
+    if not TYPE_CHECKING:  # which would otherwise allow any attribute
+
+        def __getattr__(self, name):
+            raise no_attribute(self, name, {"bestTune": "best_tune", "finalModel": "final_model"})
 
     def __repr__(self) -> str:
         best = ", ".join(f"{name} = {value:g}" for name, value in self.best_tune.items())

@@ -12,7 +12,7 @@ from bdt.files._cells import (
     share,
     tidy_label,
 )
-from bdt.files._export import write_csv
+from bdt.files._export import csv_rows, write_csv
 from bdt.files._frame import read_frame
 from bdt.files._models import is_mass_fit, load_model
 from bdt.files._numbers import DRESSED_NUMBER, looks_numeric, read_numbers
@@ -38,6 +38,7 @@ __all__ = [
     "Reading",
     "Source",
     "as_text",
+    "csv_rows",
     "for_a_spreadsheet",
     "is_mass_fit",
     "is_r_file",

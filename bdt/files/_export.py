@@ -1,37 +1,57 @@
 """Write CSV at full precision, in which text stays text."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 
-from bdt._data import map_in_order, row_blocks
+from bdt._data import column_names, map_in_order, row_blocks
 from bdt.files._cells import for_a_spreadsheet
 from bdt.r import as_character
 
 
-def write_csv(frame: pd.DataFrame, stream: IO[bytes], header: bool = True) -> None:
+def write_csv(frame: pd.DataFrame, stream: IO[bytes]) -> None:
     """Write the columns, and not the index. A missing value is an empty cell."""
-    names = [for_a_spreadsheet(str(name)) for name in frame.columns]
-    table = pa.table([_as_arrow(column) for _, column in frame.items()], names=names)
-
-    def spelt(rows: slice) -> Any:
-        sink, options = (
-            pa.BufferOutputStream(),
-            pyarrow.csv.WriteOptions(include_header=header and rows.start == 0),
-        )
-        pyarrow.csv.write_csv(table[rows], sink, options)
-        return sink.getvalue()
-
-    for text in map_in_order(spelt, row_blocks(len(frame), len(names)) or [slice(0, 0)]):
+    stream.write((",".join(_quoted(str(name)) for name in column_names(frame)) + "\n").encode())
+    for text in map_in_order(lambda rows: csv_rows(frame.iloc[rows]), row_blocks(*frame.shape)):
         stream.write(text)
 
 
-def _as_arrow(column: pd.Series) -> Any:
+def csv_rows(frame: pd.DataFrame) -> Any:
+    """The bytes that go under the header."""
+    *pieces, last = _pieces(frame)
+    between = [each for piece in pieces for each in (piece, ",")]
+    lines = pc.binary_join_element_wise(*between, last, "\n", "", null_handling="replace")
+    _, ends, text = lines.buffers()
+    return text[: np.frombuffer(ends, np.int32)[len(lines)]]
+
+
+def _pieces(frame: pd.DataFrame) -> Iterator[Any]:
+    """Text for each row, from left to right. A run of doubles is spelt in one call, however wide it is."""
+    for are_doubles, run in groupby(enumerate(frame.dtypes.tolist()), lambda column: column[1] == np.float64):
+        positions = [at for at, _ in run]
+        if are_doubles:
+            values = frame.iloc[:, positions[0] : positions[-1] + 1].to_numpy().ravel()
+            cells = pa.array(values, from_pandas=True).cast(pa.string())
+            starts = pa.array(np.arange(len(frame) + 1, dtype=np.int32) * len(positions))
+            yield pc.binary_join(
+                pa.ListArray.from_arrays(starts, cells.fill_null("") if cells.null_count else cells), ","
+            )
+        else:
+            yield from (_cells(frame.iloc[:, at]) for at in positions)
+
+
+def _cells(column: pd.Series) -> Any:
     if column.dtype.kind in "iuf":
-        return pa.array(np.asarray(column), from_pandas=True)
+        return pa.array(np.asarray(column), from_pandas=True).cast(pa.string())
     labels = pd.Categorical(column)
-    spelt = pa.array([for_a_spreadsheet(as_character(label)) for label in labels.categories], pa.string())
+    spelt = pa.array([_quoted(as_character(label)) for label in labels.categories.tolist()], pa.string())
     return spelt.take(pa.array(labels.codes, mask=labels.codes < 0))
+
+
+def _quoted(text: str) -> str:
+    return '"' + for_a_spreadsheet(text).replace('"', '""') + '"'

@@ -78,7 +78,8 @@ def notes_on(value: Any, column: object = None) -> dict[str, Any]:
     """What R knew of a value, or of a frame's column, that numpy and pandas have no place for.
 
     The keys are `units` for a duration, `zone` for a time, `codes` for value labels, `dimnames` for an array
-    of three dimensions or more, `is_a_table` for an array of one, and `class` for a data frame.
+    of three dimensions or more, `is_a_table` for an array of one, and `class` for a data frame or for
+    pROC's interval.
     """
     if not isinstance(value, pd.Series | pd.DataFrame | pd.Categorical):
         return dict((value.dtype.metadata or {}).get(_NOTES, {})) if isinstance(value, np.ndarray) else {}
@@ -146,7 +147,11 @@ def to_python(node: Node) -> Any:
     if kind in ("NIL", "NILVALUE"):
         return None
     if kind not in ("LGL", "INT", "REAL", "CPLX", "RAW", "STR", "VEC"):
-        return ROpaque(_KINDS.get(kind, "internal object"), node)
+        classes = dict(pairs(node.attributes)).get("class") if kind == "S4" else None
+        is_a_plot = classes is not None and "gg" in to_python(
+            classes
+        )  # from version 4, ggplot2 makes no lists
+        return ROpaque("plot" if is_a_plot else _KINDS.get(kind, "internal object"), node)
     attributes = attributes_of(node)
     classes = tuple(attributes.get("class", ()))
     if kind == "VEC":
@@ -177,6 +182,8 @@ def to_python(node: Node) -> Any:
 def _notes(attributes: dict[str, Any], classes: tuple[str, ...]) -> dict[str, Any]:
     if "difftime" in classes:
         return {"units": attributes["units"][0]}
+    if "ci.auc" in classes:
+        return {"class": list(classes)}
     if "POSIXct" in classes:
         return {"zone": attributes.get("tzone", [""])[0]}
     if "haven_labelled" in classes and attributes.get("labels") is not None:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from bdt._data import MISSING, checks, encode, plain_column, require_columns
+from bdt._data import MISSING, checks, column_values, encode, require_columns
 from bdt._errors import BdtError
 from bdt.formula._bases import BASES, basis_of
 from bdt.formula._syntax import COMPARISONS, TEXT, Expression, columns_in, deparse, nodes
@@ -132,8 +132,7 @@ def compared_as_text(expression: Expression) -> list[str]:
 
 def columns_for(expressions: Sequence[Expression], frame: pd.DataFrame, name: str) -> Data:
     wanted = dict.fromkeys(column for expression in expressions for column in columns_in(expression))
-    require_columns(frame, wanted, name)
-    return {column: plain_column(frame[column]) for column in wanted}
+    return dict(zip(wanted, column_values(frame, require_columns(frame, wanted, name)), strict=True))
 
 
 def evaluate(expression: Expression, data: Data) -> Any:

@@ -107,8 +107,13 @@ class FitSummary:
     @property
     def class_distances(self) -> pd.DataFrame:
         """Squared Mahalanobis distances between the class means; shape (K, K)."""
-        centres = self._deviations @ self._full_whitener()
-        return pd.DataFrame(squared_distances(centres, centres), index=self._levels, columns=self._levels)
+        whitener, means = self._full_whitener(), self._moments.means
+        centres = self._deviations @ whitener
+        distances = squared_distances(centres, centres)
+        # Two classes that are far nearer to each other than to the rest need their own difference.
+        first, second = np.nonzero(distances < 1e-4 * np.square(centres).sum(axis=1))
+        distances[first, second] = np.square((means[first] - means[second]) @ whitener).sum(axis=1)
+        return pd.DataFrame(distances, index=self._levels, columns=self._levels)
 
     @property
     def classification_functions(self) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from bdt.plots.style import (
     shown,
     text_options,
 )
-from bdt.r import pretty
+from bdt.r import density, pretty
 
 Drawing: TypeAlias = Literal["histogram", "density", "both"]
 
@@ -122,8 +122,6 @@ def panels(
             look = {"color": colour(k), "edgecolor": "white", "linewidth": 0.4}
             panel.bar(edges[:-1], bar_heights(own, edges), np.diff(edges), align="edge", **look)
         if drawing != "histogram":
-            from bdt.r import density
-
             try:
                 curve = density(own, bw="SJ")
             except BdtError as error:

@@ -106,7 +106,12 @@ def rmvnorm(
         if mean is None
         else checks.vector(mean, "mean")
     )
-    spreads, axes = _principal_axes(np.eye(len(centre)) if sigma is None else sigma, len(centre), tol=2**-26)
+    sigma = np.eye(len(centre)) if sigma is None else sigma
+    spreads, axes = _principal_axes(sigma, len(centre), tol=2**-26)
+    # An eigenvalue of zero comes out as rounding, whose root would be noise in the eighth digit.
+    doubtful = axes[:, (is_doubtful := spreads < 1e-7 * spreads[0])].astype(np.longdouble)
+    variances = (doubtful * (np.atleast_2d(checks.floats(sigma, "sigma")) @ doubtful)).sum(axis=0)
+    spreads[is_doubtful] = np.sqrt(np.maximum(variances, 0))
     count = int(checks.number(n, "n", least=1))
     sample = (
         checked_rng(rng).rnorm(count * len(centre)).reshape(count, -1) @ (axes * spreads @ axes.T) + centre

@@ -6,6 +6,7 @@ from bdt._data import Floats, Integers
 from bdt.r._stream import Stream
 
 _LARGE_POPULATION = 10**7
+_SMALL_POPULATION = 1_000
 _ALIAS_FROM = 201
 
 
@@ -19,6 +20,13 @@ def unweighted(stream: Stream, population: int, size: int, replace: bool) -> Int
             distinct.update(dict.fromkeys(stream.indices(population, size - len(distinct)).tolist()))
         return np.fromiter(distinct, dtype=np.intp, count=size)
     picks: list[int] = []
+    if population <= _SMALL_POPULATION:  # a list is quicker than the dict below, unless it is long
+        pool = list(range(population))
+        for hole in stream.shrinking_indices(population, size):
+            picks.append(pool[hole])
+            pool[hole] = pool[-1]
+            del pool[-1]
+        return np.array(picks, dtype=np.intp)
     moved: dict[int, int] = {}
     for hole in stream.shrinking_indices(population, size):
         picks.append(moved.get(hole, hole))

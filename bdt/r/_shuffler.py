@@ -1,6 +1,6 @@
 """Many of R's permutations at a time, of which the last ones can be taken back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import length_hint
 
 import numpy as np
@@ -25,37 +25,39 @@ class Shuffler:
             for start, size in zip(self._starts, sizes, strict=True)
             for last in reversed(range(size * self._is_simple))
         ]
+        self._ends = np.array([end for _, end, _, _ in self._steps], np.intp)
 
     def draw(self, most: int) -> Integers:
         """At least one, and at most `most`; shape (draws, sum of sizes)."""
         if not self._is_simple:
             parts = zip(self._starts, self._sizes, strict=True)
             return np.concatenate([start + self._rng.sample(range(size)) for start, size in parts])[None]
-        self._start, self._used, pools = self._stream.state, [], []
-        tries, in_order = [], list(range(len(self._steps)))
+        pools, in_order, reach = list[int](), list(range(len(self._steps))), 0
         while not pools:
-            # Under half of the tries are rejected.
-            tries += (self._stream._words(3 * most * len(self._steps) // 2 + 64) >> 16).tolist()
-            stream = iter(tries)
+            reach += 3 * most * len(self._steps) // 2 + 64  # about a third of the tries are rejected
+            self._ahead, self._used = self._stream.ahead(reach), []
+            tries = iter((self._ahead >> 16).tolist())
             for _ in range(most):
-                pool = in_order.copy()
-                for start, end, last, mask in self._steps:
-                    for tried in stream:
-                        if (hole := tried & mask) <= last:
-                            break
-                    else:
-                        break
-                    hole += start
-                    pool[hole], pool[end] = pool[end], pool[hole]
-                else:
-                    pools.append(pool)
-                    self._used.append(len(tries) - length_hint(stream))
-        self.keep(len(pools))
-        # Each pick was moved to the end of what was left.
-        return np.array(pools)[:, [end for _, end, _, _ in self._steps]]
+                if not self._shuffled(pool := in_order.copy(), tries):
+                    break
+                pools += pool
+                self._used.append(reach - length_hint(tries))
+        self._stream.skip(self._used[-1])
+        return np.fromiter(pools, np.intp, len(pools)).reshape(len(self._used), -1)[:, self._ends]
 
     def keep(self, count: int) -> None:
         """Leave the stream as if the last call had drawn only this many."""
         if self._is_simple:
-            self._stream.state = self._start
-            self._stream._words(self._used[count - 1])
+            self._stream.put_back(self._ahead[self._used[count - 1] : self._used[-1]])
+
+    def _shuffled(self, pool: list[int], tries: Iterator[int]) -> bool:
+        """Move each pick to the end of what is left. False if the tries run out."""
+        for start, end, last, mask in self._steps:
+            for tried in tries:
+                if (hole := tried & mask) <= last:
+                    break
+            else:
+                return False
+            hole += start
+            pool[hole], pool[end] = pool[end], pool[hole]
+        return True

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from operator import length_hint
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,15 +36,6 @@ class Stream:
         self._twister = np.random.MT19937(0)
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
 
-    @property
-    def state(self) -> tuple[Any, Words]:
-        """Set this to go back. The twister's own state is not enough, since it may be ahead of the stream."""
-        return self._twister.state, self._waiting
-
-    @state.setter
-    def state(self, state: tuple[Any, Words]) -> None:
-        self._twister.state, self._waiting = state
-
     def uniforms(self, count: int) -> Floats:
         """One 32-bit word each, inside (0, 1)."""
         return as_uniforms(self._words(count))
@@ -58,6 +49,9 @@ class Stream:
 
     def skip(self, count: int) -> None:
         self._waiting = self._waiting[count:]
+
+    def put_back(self, words: Words) -> None:
+        self._waiting = np.concatenate([words, self._waiting])
 
     @contextmanager
     def one_by_one(self, expected: float) -> Iterator[Uniform]:
@@ -97,9 +91,12 @@ class Stream:
         while bound > last:
             bits = (bound - 1).bit_length()
             # Even if none is rejected, this many candidates all need the same number of 16-bit pieces.
+            mask = (1 << bits) - 1
             for drawn in self._bits(bits, bound - max(last, 2 ** (bits - bits % 16) // 2)).tolist():
-                if (candidate := drawn % (1 << (bound - 1).bit_length())) < bound:
+                if (candidate := drawn & mask) < bound:
                     bound -= 1
+                    if bound <= mask // 2 + 1:
+                        mask //= 2
                     yield candidate
 
     def _words(self, count: int) -> Integers:

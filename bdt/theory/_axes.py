@@ -1,8 +1,9 @@
 """Whitening the pooled covariance, and the discriminant axes that follow from it."""
 
-from math import fsum
+from math import fsum, sqrt
 
 import numpy as np
+from scipy.linalg.lapack import dgesdd
 
 from bdt._data import Floats, Integers
 
@@ -17,19 +18,19 @@ def degrees_of_freedom(counts: Integers, method: str) -> tuple[int, int]:
 
 def pseudo_whitener(scatter_root: Floats, counts: Integers, method: str, tol: float) -> Floats:
     """Find A with A'WA = I, on the directions that exceed `tol` once the variables are standardised."""
-    spreads = np.linalg.norm(scatter_root, axis=0) / np.sqrt(counts.sum() - 1)
+    spreads = np.sqrt(np.square(scatter_root).sum(axis=0)) / sqrt(counts.sum() - 1)
     spreads[spreads == 0] = np.inf
-    standardised = scatter_root / spreads / np.sqrt(degrees_of_freedom(counts, method)[0])
+    standardised = scatter_root / spreads / sqrt(degrees_of_freedom(counts, method)[0])
     # Roots differ in the signs of their rows. The Cholesky factor's signs lead to the axes' signs in R.
-    standardised *= np.copysign(1, np.diag(standardised))[:, None]
-    _, sizes, directions = np.linalg.svd(standardised, full_matrices=False)
+    standardised *= np.copysign(1, standardised.diagonal())[:, None]
+    _, sizes, directions = _svd(standardised)
     kept = sizes > tol
     return np.asarray(directions[kept].T / sizes[kept] / spreads[:, None])
 
 
 def discriminant_axes(between_root: Floats, whitener: Floats, tol: float) -> tuple[Floats, Floats]:
     """The axes that whiten the classes and diagonalise the scatter between them, and its root on each."""
-    _, sizes, rotation = np.linalg.svd(between_root @ whitener, full_matrices=False)
+    _, sizes, rotation = _svd(between_root @ whitener)
     kept = sizes > tol * sizes[0]
     return whitener @ rotation[kept].T, sizes[kept]
 
@@ -45,3 +46,10 @@ def weighted_axes(
 def weighted_centre(means: Floats, weights: Floats) -> Floats:
     """Summed exactly, like R's extended precision: far from zero, the last bit shifts the scores."""
     return np.array([fsum(column) for column in (means.T * weights).tolist()])
+
+
+def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """A small one goes to LAPACK itself, because numpy's wrapper takes longer than the work."""
+    if 0 < matrix.size <= 400 and not (parts := dgesdd(matrix, full_matrices=False))[3]:
+        return parts[0], parts[1], parts[2]
+    return np.linalg.svd(matrix, full_matrices=False)

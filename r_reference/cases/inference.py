@@ -49,7 +49,12 @@ def box_m_case(name: str, inputs: dict[str, Any], agree: Standard = P_VALUES) ->
         "with(rstatix::box_m(x, grouping), list(statistic = unname(statistic), df = unname(parameter), "
         "p_value = unname(p.value)))"
     )
-    return Case(name, r, bdt.box_m, inputs, agree)
+
+    def python(x: Any, grouping: Any) -> dict[str, Any]:
+        test = bdt.box_m(x, grouping)
+        return {"statistic": test.statistic, "df": test.df, "p_value": test.p_value}
+
+    return Case(name, r, python, inputs, agree)
 
 
 def greedy_wilks_case(name: str, inputs: dict[str, Any], niveau: float, agree: Standard = P_VALUES) -> Case:

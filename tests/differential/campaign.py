@@ -12,9 +12,11 @@ from bdt.parity import NoRError
 from r_reference.bridge import live_r
 from tests.differential import (
     classifiers,
+    density,
     discriminant,
     draws,
     evaluation,
+    family,
     formulas,
     inference,
     ports,
@@ -29,6 +31,7 @@ GENERATORS: dict[str, tuple[Callable[[Rng], Problem], int]] = {
     "rnorm": (draws.rnorm, 3),
     "sample": (draws.sample, 6),
     "rbinom": (draws.rbinom, 6),
+    "rpois": (draws.rpois, 6),
     "rexp": (draws.rexp, 5),
     "rgamma": (draws.rgamma, 6),
     "rchisq": (draws.rchisq, 5),
@@ -36,6 +39,7 @@ GENERATORS: dict[str, tuple[Callable[[Rng], Problem], int]] = {
     "mvrnorm": (draws.mvrnorm, 4),
     "rmvnorm": (draws.rmvnorm, 2),
     "bandwidth_nrd": (ports.bandwidth_nrd, 5),
+    "density": (density.density, 4),
     "kde2d": (ports.kde2d, 4),
     "bin2": (ports.bin2, 5),
     "ash2": (ports.ash2, 4),
@@ -60,6 +64,15 @@ GENERATORS: dict[str, tuple[Callable[[Rng], Problem], int]] = {
     "summary_coefficients": (inference.summary_coefficients, 1),
     "box_m": (inference.box_m, 1),
     "greedy_wilks": (inference.greedy_wilks, 1),
+    **{
+        f"{model}_{method}": (partial(family.robust, model, method), 1)
+        for model in ("lda", "qda")
+        for method in ("t", "mve")
+    },
+    **{
+        name: (getattr(family, name), 1)
+        for name in ("rda", "mardia", "mshapiro_test", "train", "permutation_test")
+    },
 }
 
 

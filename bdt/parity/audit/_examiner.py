@@ -1,15 +1,18 @@
 """Loads results, and judges any two of them by the plan's rule for R's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from math import floor, log10
+
+import numpy as np
 
 from bdt.parity.audit._plan import Entry, Plan, matching
 from bdt.parity.judge import Digest, Hints, Judgement, Rule, as_table, digest, judge
 from bdt.parity.objects import as_value
 from bdt.parity.runners import Result, Run
-from bdt.parity.values import Array, Opaque, Parts, Value, folded, leaves
+from bdt.parity.values import Array, Opaque, Parts, Value, folded, leaves, unnamed
 
 # Values up to this size stay in memory. Any other is read again when it is needed.
 _SMALL = 10_000
@@ -17,6 +20,7 @@ _DEFAULT_EPSILON = 1e-8
 _ROOT_DIGITS = 3  # fisher.test finds its odds ratio by uniroot, to 1.2e-4
 # A generator that is made and used up within one statement leaves no other trace.
 _SEEDED = re.compile(r"\b(default_rng|RandomState|Random)\(|\brandom_state *=")
+_ASKS_FOR_AN_INTERVAL = re.compile(r"\.(confidence_interval|proportion_ci)\(")
 
 
 class Examiner:
@@ -43,6 +47,23 @@ class Examiner:
         size = sum(part.values.size for _, part in leaves(value) if isinstance(part, Array))
         (self._small if size <= _SMALL else self._recent)[result] = value
         return value
+
+    def add_intervals(self, port: Run) -> None:
+        """scipy's tests give an interval only when asked. One that the port asked for joins its test."""
+        asked = defaultdict[Result, list[Array]](list)
+        for result in port.results:
+            if result.load and any(_ASKS_FOR_AN_INTERVAL.search(step.code) for step in result.steps):
+                ends = [
+                    part
+                    for path, part in leaves(self.value(result))
+                    if path.rpartition("$")[2] in ("low", "high")
+                ]
+                tests = [each for each in result.inputs if each.load and is_a_test(self.value(each))]
+                if len(tests) == 1 and len(ends) == 2 and all(isinstance(end, Array) for end in ends):
+                    asked[tests[0]].append(unnamed(np.concatenate([end.values for end in ends])))  # type: ignore[union-attr]
+        for test, (interval, *others) in asked.items():
+            if isinstance(parts := self.value(test), Parts) and not others:
+                parts["conf.int"] = interval
 
     def digest(self, result: Result) -> Digest:
         if result not in self._digests:
@@ -104,6 +125,10 @@ class Examiner:
         return judgement, None
 
 
+def is_a_test(value: Value) -> bool:
+    return isinstance(value, Parts) and value.fitted is not None and "p.value" in value
+
+
 def _without(value: Value, names: Sequence[str]) -> Value:
     parts, gone = as_table(value) or value, set(map(folded, names))
     return (
@@ -129,6 +154,9 @@ def _stopping_digits(result: Result) -> int:
         return 16
     try:
         given = [float(call.options["epsilon"]) for call in calls if "epsilon" in call.options]
-        return floor(-log10(max(given if len(given) >= len(fits) else [*given, _DEFAULT_EPSILON])) / 2 + 1e-9)
+        epsilon = max(given if len(given) >= len(fits) else [*given, _DEFAULT_EPSILON])
     except ValueError:
         return 16
+    # R's standard errors come from the step before its last, which costs them one more digit.
+    has_errors = any(call.name in ("confint.default", "vcov", "summary", "tidy") for call in calls)
+    return floor(-log10(epsilon) / 2 + 1e-9) - has_errors

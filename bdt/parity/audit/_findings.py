@@ -32,6 +32,8 @@ class Found(StrEnum):
     BY_FILE_NAME = "by file name"
     BY_VALUE = "by value"
     BY_PLACE = "by value and place"
+    BY_WORDS = "by the words of their names"
+    IN_LINE = "by place"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Finding:
     standard: str = ""  # if it is not the plan's number of digits
     reason: str = ""  # for accepting it
     rows: Rows | None = None
+    parts: Sequence[str] = ()  # those that were compared, if it is a fitted object that has others
     columns: dict[str, int] = field(default_factory=dict)  # how many values differ in each
     cells: pd.DataFrame | None = None  # those that differ
     points: Floats | None = None  # some of R's values and Python's, in two rows; the worst is last

@@ -80,7 +80,9 @@ class Detective:
 
 def _fits(suspect: Suspect, finding: Finding) -> bool:
     worst = finding.comparison.worst
-    return not suspect.known.is_about_gaps or (worst is not None and None in (worst.ours, worst.theirs))
+    return not suspect.known.is_about_gaps or (
+        worst is not None and (worst.ours is None) != (worst.theirs is None)
+    )
 
 
 def name_untried(audit: Audit, detective: Detective) -> None:

@@ -1,5 +1,6 @@
 """From two runs to a verdict on each of R's results."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from bdt._errors import BdtError, listed, suggestion
@@ -37,6 +38,7 @@ def chosen_in(r: Run, plan: Plan) -> list[Result]:
 def audit(r: Run, port: Run, plan: Plan, progress: Progress) -> Audit:
     _check_nothing_was_cut_off(r, port)
     examiner, chosen = Examiner(r, plan), chosen_in(r, plan)
+    examiner.add_intervals(port)
     wanted = [each for each in chosen if each.role in _RESULTS or each.name in plan.pairs]
     matchmaker, findings = Matchmaker(r, port, wanted, examiner), dict[Result, Finding]()
     matchmaker.pair_by_names(plan.pairs)
@@ -62,7 +64,7 @@ def audit(r: Run, port: Run, plan: Plan, progress: Progress) -> Audit:
     for result in (each for each in wanted if each not in findings):
         if pair := matchmaker.pairs.get(result):
             findings[result] = _finding(result, pair, plan, examiner)
-        elif not _is_optional(result, examiner) and result.variable not in handed_over:
+        elif not _is_optional(result, findings, examiner) and result.variable not in handed_over:
             findings[result] = Finding(
                 result, Verdict.NO_PARTNER, likeliest=matchmaker.likeliest(result, free)
             )
@@ -106,19 +108,23 @@ def _is_a_result(result: Result, examiner: Examiner) -> bool:
     return holds_a_result(value)
 
 
-def _is_optional(result: Result, examiner: Examiner) -> bool:
+def _is_optional(result: Result, findings: Mapping[Result, Finding], examiner: Examiner) -> bool:
     """What a right port need not have: a draft, a printed message, or a name's first, literal value."""
     if result.role is Role.PRINTED:
         value = examiner.value(result)
         if not (isinstance(value, Array) and value.is_text and value.levels is None):
             return False
         return len(set(value.values.flat)) <= 2 or "summary" in result.steps[-1].code
+    if result.role is Role.SELECTION:  # unless it shows a part of a fit that went uncompared
+        shown = set(re.findall(r"\$([\w.]+)", result.steps[-1].code)[:1])
+        wholes = (findings[each] for each in result.inputs if each in findings)
+        return not any(each.parts and shown - set(each.parts) for each in wholes)
     is_literal = (
         not result.inputs
         and not any(step.calls for step in result.steps)
         and examiner.digest(result).size <= 1
     )
-    return result.role in (Role.DRAFT, Role.SELECTION) or (result.role is Role.EARLIER and is_literal)
+    return result.role is Role.DRAFT or (result.role is Role.EARLIER and is_literal)
 
 
 def _finding(result: Result, pair: Pair, plan: Plan, examiner: Examiner) -> Finding:
@@ -129,6 +135,11 @@ def _finding(result: Result, pair: Pair, plan: Plan, examiner: Examiner) -> Find
         Verdict.DIFFERS if judgement.differs else Verdict.AGREES if judgement.agrees else Verdict.NOT_COMPARED
     )
     finding = Finding(result, verdict, pair, explained(judgement, hints), rows=judgement.rows)
+    whole, ours = examiner.value(result), judgement.ours
+    is_whole_fit = isinstance(ours, Parts) and ours.fitted is not None and ours.fitted.source == "bdt"
+    if isinstance(whole, Parts) and whole.fitted is not None and not is_whole_fit:
+        compared = dict.fromkeys(part.path.partition("$")[0] for part in judgement.parts if part.path)
+        finding.parts = list(compared) if whole.keys() - compared.keys() else []
     rule = examiner.rule(result)
     if allowed is not None or any(part.is_loosened for part in judgement.parts):
         finding.standard = "as far as R's stopping rule allows" + (

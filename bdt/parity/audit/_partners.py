@@ -1,5 +1,6 @@
 """Find each of R's results its partner: as asked, by name, by file name, and then by value."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from bdt._errors import BdtError, suggestion
-from bdt.parity.audit._examiner import Examiner
+from bdt.parity.audit._examiner import Examiner, is_a_test
 from bdt.parity.audit._findings import Found, Pair
 from bdt.parity.causes import explained
 from bdt.parity.judge import (
@@ -31,6 +32,7 @@ _SAME_NUMBERS = (Cause.NAMES, Cause.ORDER, Cause.TRANSPOSED, Cause.SIGNS, Cause.
 _PLACES_APART = 8
 _MOST_CANDIDATES = 12
 _MOST_PARTS = 30
+_MOST_TO_CROSS = 500
 
 
 class Matchmaker:
@@ -95,6 +97,8 @@ class Matchmaker:
         for result, agreeing in weak.items():
             if partner := self._in_its_place(result, agreeing):
                 self.pairs[result] = Pair(partner, Found.BY_PLACE, is_sure=False)
+        self._undo_swaps()
+        self._pair_in_line([each for each in lone if each not in self.pairs])
 
     @property
     def taken(self) -> set[Result]:
@@ -148,6 +152,38 @@ class Matchmaker:
                 )
                 self.pairs.setdefault(result, Pair(partner, Found.IN_TURN, is_sure))
 
+    def _undo_swaps(self) -> None:
+        """A port may have the right values under each other's names, which only their words can show."""
+        by_value = [each for each, pair in self.pairs.items() if pair.found is Found.BY_VALUE]
+        theirs = {each: _words(each) for each in by_value}
+        ours = {each: _words(self.pairs[each].partner) for each in by_value}
+        partners = {each: self.pairs[each].partner for each in by_value}
+        for result in by_value[:_MOST_TO_CROSS]:
+            size = self._examiner.digest(result).size
+            alike = [each for each in by_value if self._examiner.digest(partners[each]).size == size]
+            other = max(alike, key=lambda each: len(theirs[result] & ours[each]), default=result)
+            # Another's partner has a word of this name, and this one's partner a word of another name.
+            has_our_word = (theirs[result] & ours[other]) - ours[result] - theirs[other]
+            if has_our_word and any((theirs[each] & ours[result]) - theirs[result] for each in alike):
+                self.pairs[result] = Pair(partners[other], Found.BY_WORDS, is_sure=False)
+
+    def _pair_in_line(self, lone: list[Result]) -> None:
+        """Tests that are printed between the same two pairs, as many on each side, meet in turn."""
+        stretches, taken = defaultdict[tuple[float, float], list[Result]](list), self.taken
+        for result in (
+            each for each in lone if each.role is Role.PRINTED and is_a_test(self._examiner.value(each))
+        ):
+            stretches[self._between(result)].append(result)
+        for (start, end), theirs in stretches.items():
+            shown = (
+                each
+                for each in self._ours
+                if each.is_shown and start < each.order < end and each not in taken
+            )
+            if len(ours := [each for each in shown if is_a_test(self._examiner.value(each))]) == len(theirs):
+                for result, partner in zip(theirs, ours, strict=True):
+                    self.pairs[result] = Pair(partner, Found.IN_LINE, is_sure=False)
+
     def _parts_of(self, result: Result) -> Iterator[Result]:
         """R may keep on its own what the port keeps in a dict, a tuple, a table or a test's result."""
 
@@ -161,17 +197,18 @@ class Matchmaker:
         self, result: Result, judged: list[tuple[Result, Judgement]], named: set[Result]
     ) -> Result | None:
         judged = [each for each in judged if _evidence(each[1]) >= BEYOND_CHANCE]
-        for partner, judgement in sorted(judged, key=lambda each: (each[1].differs, not each[1].agrees)):
+        for partner, judgement in sorted(
+            judged, key=lambda each: (not _are_fits(each[1]), each[1].differs, not each[1].agrees)
+        ):
             if judgement.agrees or (partner not in named and self._is_meant(result, partner, judgement)):
                 return partner
         return None
 
     def _is_meant(self, result: Result, partner: Result, judgement: Judgement) -> bool:
         """Whether two values that do not wholly agree are still, beyond doubt, meant as one."""
-        are_fits = all(isinstance(each, Parts) and each.fitted for each in (judgement.ours, judgement.theirs))
         agreeing = replace(judgement, parts=[part for part in judgement.parts if part.outcome])
         if not judgement.differs or (
-            are_fits and not judgement.lacking and _evidence(agreeing) >= BEYOND_CHANCE
+            _are_fits(judgement) and not judgement.lacking and _evidence(agreeing) >= BEYOND_CHANCE
         ):
             return True
         comparison = explained(judgement, self._examiner.hints(result, partner))
@@ -245,6 +282,19 @@ def _evidence(judgement: Judgement) -> float:
         for a, b, digits in pairs
         if isinstance(a, Array) and isinstance(b, Array)
     )
+
+
+def _are_fits(judgement: Judgement) -> bool:
+    sides = (judgement.ours, judgement.theirs)
+    return all(isinstance(each, Parts) and each.fitted and each.fitted.source != "array" for each in sides)
+
+
+def _words(result: Result) -> set[str]:
+    """Those of its name, or of the text that it is printed with."""
+    code = result.steps[-1].code if result.steps else ""
+    labels = " ".join(re.findall(r"""(?<![\[=] )(?<![\[=])["']([^"'{]*)""", code)[:1])
+    text = result.name if result.variable else labels
+    return {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", text)}
 
 
 def _likeness(first: str, second: str) -> float:

@@ -70,7 +70,7 @@ def titled(audit: Audit, finding: Finding) -> str:
     if (
         partner
         and finding.pair
-        and finding.pair.found in (Found.BY_HAND, Found.BY_VALUE)
+        and finding.pair.found in (Found.BY_HAND, Found.BY_VALUE, Found.BY_WORDS)
         and partner.name != name
     ):
         name += f" and {partner.name}"
@@ -138,6 +138,14 @@ def why_unchecked(finding: Finding) -> str:
 def remarks(audit: Audit) -> list[str]:
     groups = {"Only in Python": audit.only_in_python, "Left out as asked": audit.skipped}
     found = [f"{title}: {listed(names, most=10)}." for title, names in groups.items() if names]
+    agreeing = audit.where(Verdict.AGREES)
+    by_value = [
+        each for each in agreeing if each.pair and each.pair.found is Found.BY_VALUE and each.result.variable
+    ]
+    if pairs := [f"{each.name} with {each.pair.partner.name}" for each in by_value if each.pair]:
+        found.append(f"Paired by their values: {joined(pairs, comma=True)}.")
+    if partly := [f"{each.name} ({', '.join(each.parts)})" for each in agreeing if each.parts]:
+        found.append(f"A fit or a test agrees on the parts that both sides have: {joined(partly, most=4)}.")
     for finding in audit.findings:
         found += [f"{finding.name}: {each}" for each in (finding.rows.repeats if finding.rows else ())]
     found += [*audit.remarks, *audit.r.remarks, *audit.port.remarks]

@@ -72,6 +72,10 @@ def misses(ours: NDArray[Any], theirs: NDArray[Any], part: str, standard: Standa
     if theirs.dtype == object:
         places = np.flatnonzero(unequal := ours != theirs)
         return Misses(None, int(unequal.argmax()), places[:MOST_CELLS], unequal.sum(axis=0))
+    if theirs.size <= _BLOCK_VALUES and (ours == theirs).all() and np.isfinite(theirs).all():
+        return Misses(
+            ALL_DIGITS, int(np.abs(theirs).argmax()), np.empty(0, np.intp), np.zeros(theirs.shape[1], np.intp)
+        )
     step, width = max(1, _BLOCK_VALUES // theirs.shape[1]), theirs.shape[1]
     blocks = [slice(start, start + step) for start in range(0, len(theirs), step)]
     largest, is_signed, is_whole = _columns(theirs, blocks)

@@ -94,7 +94,7 @@ def index_as_columns(table: Parts, other: Parts, is_vector: bool) -> tuple[Parts
         return None
     own = [] if is_vector else respelt(list(table), list(other))
     lone = [name for name in other if name not in own]
-    keys = respelt([str(name) for name in index.names], lone)
+    keys = respelt([str(name or "term") for name in index.names], lone)  # as broom calls it
     if not set(keys) <= set(lone):
         if len(other) != len(table) + index.nlevels or height(table) != height(other):
             return None
@@ -103,6 +103,13 @@ def index_as_columns(table: Parts, other: Parts, is_vector: bool) -> tuple[Parts
         return None
     names = [name for name in other if name not in keys] if is_vector else own
     columns = {key: plain(index.get_level_values(at).array) for at, key in enumerate(keys)}
+    if (
+        keys == ["term"]
+        and isinstance(terms := other["term"], Array)
+        and terms.is_text
+        and terms.values.all()
+    ):
+        columns["term"] = plain(respelt(spelt(index), terms.values.tolist()))
     return table_of(columns | dict(zip(names, map(_without_rows, table.values()), strict=True))), keys
 
 

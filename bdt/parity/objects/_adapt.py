@@ -6,12 +6,15 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from bdt.files import RList, notes_on
 from bdt.parity.objects import _python_fits, _r_fits
 from bdt.parity.values import Fitted, Parts, Value, plain
 
 Adapters: TypeAlias = Mapping[type | str, Callable[[Any], Mapping[str, Any]]]
+
+_TIDY_TEST = {"statistic", "p.value", "parameter", "method"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ def _adapted(adapters: Adapters, result: Any, convert: Callable[[Any], Value]) -
     classes = result.r_class if isinstance(result, RList) else notes_on(table).get("class", ())
     if isinstance(result, RList) and not classes and {"class", "posterior"} <= result.keys():
         classes = ("prediction",)  # MASS gives it no class
+    if isinstance(result, RList) and not classes and {"z", "ab", "kopt"} <= result.keys():
+        classes = ("ash2",)
+    if (
+        isinstance(table, pd.DataFrame)
+        and len(table) == 1
+        and {"statistic", "p.value"} <= set(table) <= _TIDY_TEST
+    ):
+        classes = ("tidy test",)  # as rstatix gives one
     if adapter := next(filter(None, map(_r_fits.ADAPTERS.get, classes)), None):
         try:
             with np.errstate(all="ignore"):

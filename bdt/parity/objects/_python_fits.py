@@ -16,6 +16,9 @@ def parts_of(result: Any, extra: Mapping[Any, Callable[[Any], Any]]) -> tuple[di
         adapter = own or ADAPTERS.get(f"{package}.{kind.__name__}")
         if adapter is not None:
             parts, source = adapter(result), "user" if own else "bdt" if package == "bdt" else "library"
+            source = (
+                "library" if kind.__name__ in ("FitSummary", "Roc") else source
+            )  # these have more than R's
             return (
                 None
                 if parts is None
@@ -62,10 +65,16 @@ def _glm(fit: Any) -> dict[str, Any]:
     )
 
 
+def _manova(table: Any) -> dict[str, Any]:
+    return {test: row.to_numpy() for test, row in table.iterrows()}
+
+
 def _anova(table: Any) -> dict[str, Any] | None:
     names = {"df": "Df", "sum_sq": "Sum Sq", "mean_sq": "Mean Sq", "F": "F value", "PR(>F)": "Pr(>F)"}
     if "PR(>F)" in table.columns:
         return {part: table.get(name) for name, part in names.items()}
+    if list(table.index[:5]) == ["Wilks", "Pillai", "Hotelling-Lawley", "Roy"]:
+        return _manova(table)
     if "ss_diff" in table.columns:  # of nested models
         return {"Res.Df": table["df_resid"], "RSS": table["ssr"], "F": table["F"], "Pr(>F)": table["Pr(>F)"]}
     return None
@@ -137,6 +146,8 @@ _SAME_STATISTIC = (
 )
 _SAME_STATISTIC += " Shapiro Ttest_ind Ttest_rel Ttest_1samp Ansari"
 
+_MARDIA = "b1p b2p skew p_skew small_skew p_small kurtosis p_kurt"
+
 # By the package and the name of a class, or of any class that it inherits from.
 ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     "bdt.Fit": _bdt_fit,
@@ -148,8 +159,18 @@ ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     },
     "bdt.ConfusionMatrix": _attributes(table="table", overall="overall", byClass="by_class"),
     "bdt.Roc": _attributes(
-        auc="auc", thresholds="thresholds", sensitivities="sensitivities", specificities="specificities"
+        auc="auc",
+        ci="interval",
+        thresholds="thresholds",
+        sensitivities="sensitivities",
+        specificities="specificities",
     ),
+    "bdt.FitSummary": lambda summary: _manova(summary.manova),
+    "bdt.BoxM": _attributes(statistic="statistic", parameter="df", p_value="p_value"),
+    "bdt.Shapiro": _attributes(statistic="statistic", p_value="p_value"),
+    "bdt.Mardia": _attributes(**{name: name for name in _MARDIA.split()}),
+    "bdt.KernelDensity": _attributes(x="x", y="y", bw="bw"),
+    "bdt.Trained": _attributes(results="results"),
     "pandas.DataFrame": _anova,
     **{f"scipy.{name}Result": _TEST for name in _SAME_STATISTIC.split()},
     "scipy.TtestResult": _attributes(p_value="pvalue", statistic="statistic", parameter="df"),

@@ -115,6 +115,31 @@ def _anova(table: Any) -> Adapted:
     return dict(table.items()), Fitted()
 
 
+def _manova(summary: dict[str, Any]) -> Adapted:
+    """It has one of the four tests, for each term."""
+    stats = summary["stats"]
+    test, row = stats.columns[1], stats.iloc[0]
+    return {test: row.iloc[1:].to_numpy()}, Fitted(needs=(test,))
+
+
+def _one_row_test(table: Any) -> Adapted:
+    return {name: column.to_numpy() for name, column in table.items()}, Fitted(_test_parts)
+
+
+def _interval_of_an_area(values: Any) -> Adapted:
+    def parts_in(array: Array) -> dict[str, Array]:
+        if array.values.shape == (3,):
+            return {"ci": unnamed(array.values[::2]), "auc": unnamed(array.values[1:2])}
+        return {"ci": array}
+
+    low, area, high = np.asarray(values).tolist()
+    return {"ci": [low, high], "auc": area}, Fitted(parts_in, needs=("ci",))
+
+
+def _train(fit: dict[str, Any]) -> Adapted:
+    return fit | {"results": fit["results"].reset_index(drop=True)}, Fitted(needs=("results",))
+
+
 # By R's class. The first of an object's classes that is here counts.
 ADAPTERS: dict[str, Callable[[Any], Adapted]] = {
     "glm": _glm,
@@ -130,4 +155,10 @@ ADAPTERS: dict[str, Callable[[Any], Adapted]] = {
     "qda": _as_it_is(Fitted(needs=("ldet",))),
     "prediction": _as_it_is(Fitted(_prediction_parts, needs=("posterior",))),
     "naiveBayes": _naive_bayes,
+    "summary.manova": _manova,
+    "tidy test": _one_row_test,
+    "ci.auc": _interval_of_an_area,
+    "train": _train,
+    "ash2": lambda grid: ({name: grid[name] for name in "xyz"}, Fitted()),
+    "density": _as_it_is(Fitted(needs=("y",))),
 }

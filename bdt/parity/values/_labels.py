@@ -31,6 +31,9 @@ _HEADINGS = {
 }
 _HEADINGS |= {"p>|t|": "pr(>|t|)", "p>|z|": "pr(>|z|)", "[0.025": "2.5%", "0.975]": "97.5%", "count": "n"}
 _HEADINGS |= {"meancilower": "lwr", "obscilower": "lwr", "meanciupper": "upr", "obsciupper": "upr"}
+# broom's headings, which are the same for every kind of test.
+_TIDY = dict.fromkeys(("tvalue", "zvalue", "fvalue"), "statistic") | {"2.5%": "conflow", "97.5%": "confhigh"}
+_TIDY |= dict.fromkeys(("pr(>|t|)", "pr(>|z|)", "pr(>f)"), "pvalue")
 _DEGREES = {".Linear": ".L", ".Quadratic": ".Q", ".Cubic": ".C"}
 
 
@@ -73,7 +76,13 @@ def respelt(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
     known, renamed = set(theirs), dict[str, str]()
     lone_ours = [name for name in dict.fromkeys(ours) if name not in known]
     lone_theirs = list(known.difference(ours))
-    for key in (folded, partial(_as_numbered_term, _contrast_numbers(ours)), _as_number, _as_heading):
+    for key in (
+        folded,
+        partial(_as_numbered_term, _contrast_numbers(ours)),
+        _as_number,
+        _as_heading,
+        _as_tidy,
+    ):
         if not (lone_ours and lone_theirs):
             break
         our_keys, their_keys = (
@@ -116,6 +125,10 @@ def _as_numbered_term(numbers: Mapping[str, str], name: str) -> str:
 
 def _as_heading(name: str) -> str:
     return _HEADINGS.get(folded(name), folded(name))
+
+
+def _as_tidy(name: str) -> str:
+    return _TIDY.get(_as_heading(name), _as_heading(name))
 
 
 def _as_number(name: str) -> str:

@@ -98,6 +98,9 @@ class Porter:
             else found
         )
 
+    def _from_pathlib(self, value: Any) -> Any:
+        return value.as_posix()
+
     def _from_array(self, value: Any) -> Any:
         return value.tolist()
 

@@ -9,6 +9,8 @@ import types
 from typing import Any, Callable
 
 _MOST_PRINTED = 1_000
+# Past this many variables, a plain assignment is taken to change only what it names, until a full look.
+_MANY_VARIABLES = 200
 _ABSENT = object()
 
 
@@ -38,21 +40,28 @@ class Tracer:
         scope, step = self._scopes[-1], self._steps[number]
         self.leave(sys._getframe(1).f_locals)
         self.place = {"line": step["line"], "cell": step["cell"]}
-        with open(os.path.join(self._folder, "progress"), "w") as file:
-            file.write(
-                str(step["line"]) if step["cell"] is None else f"{step['line']} of cell {step['cell']}"
+        with open(os.path.join(self._folder, "progress"), "a") as file:
+            print(
+                step["line"] if step["cell"] is None else f"{step['line']} of cell {step['cell']}", file=file
             )
         step.update(number=number + 1, inputs=self._inputs(step["reads"], step["bound"]))
         scope.step, scope.stream = step, _streams()
 
-    def leave(self, namespace: Any) -> None:
+    def leave(self, namespace: Any, is_last: bool = False) -> None:
         """See what the open statement did."""
         scope = self._scopes[-1]
         step, scope.step = scope.step, None
         if step is None or os.getpid() != self._process:
             return
-        now = _variables(namespace)
-        is_generator = any(_is_generator(now.get(name)) for name in (*step["reads"], *step["bound"]))
+        calls_own_code = any((self._find(name) or {}).get("role") == "function" for name in step["reads"])
+        is_glance = (
+            step["is_direct"] and len(scope.before) > _MANY_VARIABLES and not (is_last or calls_own_code)
+        )
+        names = (*step["reads"], *step["bound"])
+        now = _variables(
+            {name: namespace[name] for name in names if name in namespace} if is_glance else namespace
+        )
+        is_generator = any(_is_generator(now.get(name)) for name in names)
         has_moved = any(
             scope.stream[name] != state for name, state in _streams().items() if name in scope.stream
         )
@@ -62,20 +71,23 @@ class Tracer:
             name for name, value in now.items() if before.get(name, _ABSENT) is not value or name in rebound
         ]:
             self._bind(scope, step, name, now[name])
-        for name in {*step["touched"], *step["bound"]}.intersection(scope.current):
+        for name in [name for name in {*step["touched"], *step["bound"]} if name in scope.current]:
             record = scope.current[name]
             if step["number"] not in record["steps"]:
                 record["steps"].append(step["number"])
                 record["inputs"] = sorted({*record["inputs"], *step["inputs"]} - {record["number"]})
-        for name in scope.current.keys() - now.keys():
-            self._retire(scope.current.pop(name), before[name], "draft")
-        scope.before = now
+        if is_glance:
+            before.update(now)
+        else:
+            for name in scope.current.keys() - now.keys():
+                self._retire(scope.current.pop(name), before[name], "draft")
+            scope.before = now
         for record, values in self._printing.values():
             self._save(record, values[0] if len(values) == 1 else values)
         self._printing = {}
 
     def close(self, namespace: Any) -> None:
-        self.leave(namespace)
+        self.leave(namespace, is_last=True)
         scope = self._scopes.pop()
         for name, record in scope.current.items():
             if record["role"] != "argument":

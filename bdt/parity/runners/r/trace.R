@@ -1,6 +1,8 @@
 # Follows a script's variables from one statement to the next, and saves each value that they take.
 
 MOST_PRINTED <- 1000
+# Past this many variables, a plain assignment is taken to change only what it names, until the next full look.
+MANY_VARIABLES <- 200
 
 state <- list2env(list(
   steps = list(), values = new.env(), count = 0L, sites = 0L, first_line = 1L, most_rows = 0,
@@ -24,7 +26,7 @@ scope_of <- function(env) {
 
 enter <- function(step, env) {
   leave(scope <- scope_of(env))
-  writeLines(as.character(step$line), file.path(FOLDER, "progress"))
+  cat(step$line, "\n", file = file.path(FOLDER, "progress"), append = TRUE)
   step$inputs <- inputs_of(step$reads, except = step$bound)
   step$number <- add_step(step, calls_of(step$statement, env))
   if (head_of(step$statement) == "attach") state$attached <- c(state$attached, step$reads)
@@ -75,19 +77,22 @@ keep <- function(record, value) {
 }
 
 # Sees what the scope's open statement did.
-leave <- function(scope) {
+leave <- function(scope, is_last = FALSE) {
   if (is.null(step <- scope$step)) return()
   scope$step <- NULL
-  now <- variables_in(scope)
+  named <- c(step$bound, step$touched)
+  is_direct <- is_assignment(step$statement)
   before <- scope$before
+  is_glance <- !is_last && is_direct && length(before) > MANY_VARIABLES && !calls_own_code(step)
+  now <- if (is_glance) mget(named[vapply(named, exists, NA, scope$env, inherits = FALSE)], scope$env) else variables_in(scope)
+  scope$glanced <- if (is_glance) step
+  if (is_glance) before <- before[intersect(named, names(before))]
   # A generator that has just been started, or seeded, stands at 624.
   is_unused <- identical(seed()[2], 624L) && (is.null(scope$seed) || head_of(step$statement) == "set.seed")
   has_moved <- !identical(seed(), scope$seed) || "set.seed" %in% step$reads
   state$steps[[step$number]]$drew <- has_moved && !is_unused && !defines_function(step$statement)
-  named <- c(step$bound, step$touched)
   others <- setdiff(intersect(names(now), names(before)), named)
   changed <- if (!identical(now[others], before[others])) others[!mapply(identical, now[others], before[others])]
-  is_direct <- is_assignment(step$statement)
   for (name in intersect(named, intersect(names(now), names(before)))) {
     if (is_direct || name %in% step$touched || !identical(now[[name]], before[[name]])) changed <- c(changed, name)
   }
@@ -98,8 +103,13 @@ leave <- function(scope) {
     if (!is.null(record <- scope$current[[name]])) retire(record, before[[name]], "draft")
     scope$current[[name]] <- NULL
   }
-  scope$before <- now
+  if (is_glance) scope$before[names(now)] <- now else scope$before <- now
   keep_printed()
+}
+
+calls_own_code <- function(step) {
+  is_own <- function(name) identical(record_of(name)$role, "function")
+  any(step$reads %in% c("assign", "eval", "source", "load", "<<-")) || any(vapply(step$reads, is_own, NA))
 }
 
 note_change <- function(scope, step, name, old, new) {
@@ -128,6 +138,11 @@ close_scopes <- function(all = FALSE) {
   for (scope in state$scopes) {
     leave(scope)
     if (!scope$is_local && !all) next
+    if (!is.null(step <- scope$glanced)) {
+      step$bound <- step$touched <- NULL
+      scope$step <- step
+      leave(scope, is_last = TRUE)
+    }
     for (name in names(scope$before)) {
       if (!is.null(record <- scope$current[[name]])) keep(record, scope$before[[name]])
     }
