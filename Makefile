@@ -3,7 +3,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 BIN := .venv/bin
 WITH_R := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) -p "$(CURDIR)/.r-env"
 
-.PHONY: help reproduce verify test lint verify-live test-live test-browser test-install fixtures \
+.PHONY: help reproduce verify test lint docs verify-live test-live test-browser test-install fixtures \
 	known differential verdicts simulate mutations bench clean
 
 help: ## List these targets. Pass options with ARGS="..."
@@ -22,6 +22,9 @@ lint: .venv/.installed-dev ## Run ruff and strict mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/.installed-dev ## Build the manual as a site in site/, and fail on a broken link
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --doctree-dir site/.doctrees docs site
 
 verify-live: .r-env/.installed ## Build R with micromamba, mamba or conda, and check against it
 	@$(WITH_R) bdt verify --live $(ARGS)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from itertools import chain
 
-from benchmarks import draws, footprint, large, ports, workflows
+from benchmarks import draws, footprint, large, ports, resamples, workflows
 from benchmarks.measure import Result
 from r_reference.bridge import live_r
 
@@ -16,12 +16,18 @@ _GROUPS: dict[str, Callable[[], Iterable[Result]]] = {
     "main": large.million_rows,
     "shapes": large.other_shapes,
     "small": workflows.small_fits,
+    "batches": resamples.batches,
+    "family": resamples.family,
     "wide": workflows.wide_data,
     "selection": workflows.selection,
     "ports": ports.densities,
     "draws": lambda: chain(draws.samplers(), draws.densities()),
 }
-_FOOTPRINTS = {"footprint": footprint.library, "commands": footprint.commands}
+_FOOTPRINTS = {
+    "footprint": footprint.library,
+    "commands": footprint.commands,
+    "compare": footprint.comparisons,
+}
 
 
 def row(result: Result) -> str:

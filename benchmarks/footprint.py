@@ -35,6 +35,8 @@ def library() -> Iterator[tuple[str, str]]:
     for title, fit in fits.items():
         fit()
         yield f"extra memory of {title}", f"{peak_megabytes(fit):.0f} MB"
+    rule = bdt.qda(*gaussian_classes(2_000, 20, 10)).rule
+    yield "`bayes_error` of 10 classes in 20 dimensions", f"{fastest(rule.bayes_error, 3):.1f} s"
     tenfold = gaussian_classes(10 * ROWS, 20, 5)
     for function in (bdt.lda, bdt.qda):
         growth = fastest(partial(function, *tenfold)) / fastest(partial(function, x, labels))
@@ -58,9 +60,40 @@ def commands() -> Iterator[tuple[str, str]]:
             "`bdt predict`, 300,000 rows in 500 classes",
             _cost(folder, "predict 500/model.json rows.csv --out p.csv"),
         )
-        Path(folder, "a.R").write_text("x <- seq_len(1e7) / 7")
-        Path(folder, "a.py").write_text("import numpy as np\nx = np.arange(1, 10**7 + 1) / 7")
-        yield "`bdt compare`, ten million values, with both scripts", _cost(folder, "compare a.R a.py")
+
+
+def comparisons() -> Iterator[tuple[str, str]]:
+    with TemporaryDirectory() as folder:
+
+        def timed(in_r: str, in_python: str) -> tuple[float, float]:
+            Path(folder, "a.R").write_text(in_r)
+            Path(folder, "a.py").write_text(f"import numpy as np\n{in_python}")
+            return _metered(folder, "compare a.R a.py")
+
+        cost = timed("x <- seq_len(1e7) / 7", "x = np.arange(1, 10**7 + 1) / 7")
+        yield "`bdt compare`, ten million values, with both scripts", _as_text(*cost)
+        forms = "v{0} <- c({0}.5, 2, 3) / 7\n", "v{0} = np.array([{0}.5, 2, 3]) / 7\n"
+        one, many = (
+            timed(*("".join(map(form.format, range(count))) for form in forms))[0] for count in (1, 2_000)
+        )
+        yield "`bdt compare`, 2,000 small variables", f"{many:.1f} s, {many / one:.1f} × the time of one"
+        traced = timed(
+            "x <- 0\nfor (i in 1:1e8) x <- x + i %% 7", "x = 0\nfor i in range(1, 10**8 + 1):\n    x += i % 7"
+        )[0]
+        bare = sum(
+            fastest(partial(subprocess.run, each, cwd=folder, check=True), 1)
+            for each in (["Rscript", "a.R"], [sys.executable, "a.py"])
+        )
+        yield "`bdt compare`, two long loops", f"{traced:.1f} s, against {bare:.1f} s for the scripts alone"
+        frame = _frame(ROWS, 19, 5).assign(g=range(ROWS))
+        _write(frame, Path(folder, "a.csv"))
+        frame.sample(frac=1, random_state=1).to_parquet(Path(folder, "b.parquet"), index=False)
+        yield (
+            "`bdt compare`, a CSV and a Parquet file of 1,000,000 × 20, by key",
+            _cost(folder, "compare a.csv b.parquet --key g"),
+        )
+    with bdt.parity.RFunction("mean") as mean:
+        yield "one small call of an `RFunction`", f"{1_000 * fastest(partial(mean, [1.5, 2.5]), 200):.1f} ms"
 
 
 def _frame(rows: int, features: int, classes: int) -> pd.DataFrame:
@@ -74,7 +107,11 @@ def _write(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _cost(folder: str, arguments: str) -> str:
-    return "{:.1f} s, {:,.0f} MB".format(*_metered(folder, arguments))
+    return _as_text(*_metered(folder, arguments))
+
+
+def _as_text(seconds: float, megabytes: float) -> str:
+    return f"{seconds:.1f} s, {megabytes:,.0f} MB"
 
 
 def _metered(folder: str, arguments: str) -> tuple[float, float]:

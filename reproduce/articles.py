@@ -88,11 +88,13 @@ def _verdict(proof: Proof, seed: int) -> Verdict:
     versions, unchecked = proof.r.versions, proof.where(None)
     own_seed = [check for check in unchecked if check.name.startswith("lda-article")]
     remarks = [
-        "Live R means that R ran every check in this process, through rpy2."
-        if isinstance(proof.r, LiveR)
-        else "Stored R means that R's answers were recorded from real R, and come with bdt. Our side was "
-        "computed "
-        "in this run. With --live, your own R answers instead."
+        "Each check runs one calculation in bdt, and compares its numbers with those that R gives. "
+        + (
+            "R itself ran every check just now."
+            if isinstance(proof.r, LiveR)
+            else "R's numbers were recorded from real R earlier, and come with bdt; bdt's were computed just "
+            "now. To have your own R answer instead, add --live."
+        )
     ]
     if own_seed:
         remarks.append(
@@ -103,21 +105,26 @@ def _verdict(proof: Proof, seed: int) -> Verdict:
         )
     if weakest := proof.weakest:
         remarks.append(
-            f"The fewest digits are in {weakest.name}, whose standard is {weakest.standard}. {weakest.reason}"
+            f"Even in the check that agrees least, about the first {int(weakest.digits or 0)} digits of "
+            "each number "
+            "are the same. Computers keep about 16. The last section lists every check."
         )
-    others = Proof([check for check in unchecked if check not in own_seed], proof.r).not_checked
-    remarks += [f"{' '.join(others)} Nothing in the two articles rests on those."] if others else []
+    if others := [check for check in unchecked if check not in own_seed]:
+        remarks.append(
+            f"Another {counted(len(others), 'check')} need data or packages that come with R, and were not "
+            "run. Nothing in the two articles rests on those."
+        )
     facts = [
         (
             f"{sum(bool(check.passed) for check in proof.against_r)} of {len(proof.against_r)}",
             "checks agree with R",
         ),
-        (digits_text(weakest.digits if weakest else None), "digits of agreement, at fewest"),
+        (digits_text(weakest.digits if weakest else None), "matching digits, at fewest"),
         (
             f"R {versions.get('R')}",
-            f"{proof.r.source}, with MASS {versions.get('MASS')} and ash {versions.get('ash')}",
+            f"with its packages MASS {versions.get('MASS')} and ash {versions.get('ash')}",
         ),
-        (str(seed), "seed"),
+        (str(seed), "seed, which fixes the random numbers"),
     ]
     if own_seed and not proof.where(False):
         return Verdict(

@@ -11,7 +11,7 @@ from reproduce.proof import all_cases
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(page for page in (ROOT / "docs").glob("*.md") if page.stem != "index")]
 
 # Drawing whole matrices from a seed gives typical problems, and a failure that one number reproduces.
 generators = st.integers(0, 2**32).map(np.random.default_rng)

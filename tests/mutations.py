@@ -74,7 +74,7 @@ MISTAKES = [
     ),
     ("one pass for any data", "_data/moments.py", "if k in second_pass else", "if False else"),
     ("chunks merged without their gap", "_data/moments.py", "later.root, between[None]]", "later.root]"),
-    ("a transposed loss", "theory/_rule.py", "self._levels) @ merit", "self._levels).T @ merit"),
+    ("a transposed loss", "theory/_gaussians.py", "-loss @ posterior", "-loss.T @ posterior"),
     (
         "x0 toward the likelier class",
         "theory/_boundary.py",
@@ -93,7 +93,39 @@ MISTAKES = [
         "= points.T[: len(scores)]",
         "= -points.T[: len(scores)]",
     ),
-    ("a fit's loss transposed", "discriminant/_prediction.py", "-loss @ block", "-loss.T @ block"),
+    (
+        "rda pools by class, not by row",
+        "discriminant/_rda.py",
+        "(1 - lambda_) * scatters / degrees",
+        "(1 - lambda_) * scatters / (degrees + 1)",
+    ),
+    ("the t without its variance factor", "discriminant/_lda_whitener.py", " * np.sqrt(nu / (nu - 2))", ""),
+    (
+        "a permutation p without the observed",
+        "evaluation/_permutation.py",
+        "(1 + np.count_nonzero(",
+        "(np.count_nonzero(",
+    ),
+    ("ties that draw nothing", "evaluation/_permutation.py", "shuffler.keep(clear + 1)", "pass"),
+    ("a stack that is always trusted", "evaluation/_stacks.py", "_MOST_GROWTH = 1e4", "_MOST_GROWTH = 1e300"),
+    (
+        "train seeds its folds directly",
+        "evaluation/_train.py",
+        "rng.sample(2**31 - 1, 1)",
+        "rng.sample(2**30, 1)",
+    ),
+    (
+        "Mardia's covariance over n",
+        "inference/_normality.py",
+        "np.sqrt(len(values) - 1)",
+        "np.sqrt(len(values))",
+    ),
+    (
+        "the two error rates exchanged",
+        "theory/_bayes_error.py",
+        "np.array([s, 1 - s])",
+        "np.array([1 - s, s])",
+    ),
     (
         "a p-value as 1 - cdf",
         "inference/_tests.py",
@@ -178,10 +210,11 @@ MISTAKES = [
 
 
 # Stored cases first, since they catch most mistakes in a second or two.
-OF_THE_NUMBERS = ["tests/parity/test_stored.py", "tests/parity/test_without_r.py", "tests/library"]
-OF_THE_COMPARISON = [
-    f"tests/comparison/test_{name}.py" for name in ("values", "verdicts", "projects", "repair")
+OF_THE_NUMBERS = ["tests/r_reference/test_stored.py", "tests/r_reference/test_without_r.py"]
+OF_THE_NUMBERS += [
+    f"tests/{name}" for name in ("r", "theory", "formula", "inference", "discriminant", "evaluation", "plots")
 ]
+OF_THE_COMPARISON = [f"tests/parity/test_{name}.py" for name in ("values", "verdicts", "projects", "repair")]
 
 
 def first_failure(tree, places):

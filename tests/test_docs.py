@@ -1,11 +1,13 @@
 """Every example in the README, the manual and the docstrings runs, and prints what it shows."""
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from typing import Any
 
 import pytest
 
@@ -34,10 +36,39 @@ def test_the_examples(page, run):
             assert outcome.status == int(arguments[0] == "compare" and "differ" in shown.partition("\n")[0])
 
 
-@pytest.mark.parametrize("documented", [bdt.RRandom, bdt.GaussianRule])
-def test_the_docstrings(documented):
-    example = doctest.DocTestParser().get_doctest(documented.__doc__, dict(vars(bdt)), "", None, 0)
-    assert tuple(doctest.DocTestRunner().run(example)) == (0, 1)
+def public_functions():
+    found = {}
+    for package in (bdt, bdt.plots, bdt.parity):
+        for name in package.__all__:
+            if inspect.isfunction(each := getattr(package, name)):
+                found[f"{package.__name__}.{name}"] = each
+    for kind in (
+        bdt.RRandom,
+        bdt.GaussianRule,
+        bdt.Boundary,
+        bdt.LdaFit,
+        bdt.QdaFit,
+        bdt.Fit,
+        bdt.Prediction,
+        bdt.Trained,
+    ):
+        methods = inspect.getmembers(kind, inspect.isroutine)
+        found |= {each.__qualname__: each for name, each in methods if not name.startswith("_")}
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "documented"),
+    [*public_functions().items(), ("RRandom", bdt.RRandom), ("GaussianRule", bdt.GaussianRule)],
+)
+def test_each_docstring_has_an_example_and_a_short_typed_signature(name, documented, run):
+    shutil.copytree(ROOT / "examples" / "penguins", "examples/penguins")
+    example = doctest.DocTestParser().get_doctest(documented.__doc__, {"bdt": bdt}, name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert (failed, attempted > 0) == (0, True)
+    signature = inspect.signature(documented)
+    assert len(str(signature)) < 400
+    assert [each.name for each in signature.parameters.values() if each.annotation in ("Any", Any)] == []
 
 
 @every_page

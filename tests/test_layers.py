@@ -95,6 +95,10 @@ def test_importing_bdt_loads_no_optional_library():
     )
 
 
+def test_the_plots_and_the_comparison_load_on_first_use():
+    assert {"bdt.plots", "bdt.parity"} < loaded_by("import bdt; bdt.plots.roc, bdt.parity.compare")
+
+
 def test_help_loads_no_numerical_library():
     loaded = loaded_by("from reproduce.cli import main; main(['--help'])")
     assert "analyze" in loaded

@@ -20,6 +20,7 @@ from bdt._data.sample import Predictors, Sample, Summary, labelled_sample, read_
 from bdt._data.subset import chosen_rows
 from bdt._data.table import (
     Columns,
+    NewData,
     Table,
     column_names,
     column_values,
@@ -39,6 +40,7 @@ __all__ = [
     "Levels",
     "Mask",
     "Moments",
+    "NewData",
     "PooledMoments",
     "Predictors",
     "Prior",

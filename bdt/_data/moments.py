@@ -157,7 +157,7 @@ def _origin(sample: Floats) -> Floats:
 def _by_householder(block: Floats) -> Moments:
     origin = _origin(_spaced(block))
     shifted = block - origin
-    _require_finite(np.vdot(shifted, shifted))
+    _require_finite(float(np.vdot(shifted, shifted)))
     offset = shifted.sum(axis=0) / len(block)
     return Moments(
         len(block), origin, offset, stacked_root([shifted - offset]), block[: block.shape[1]].copy()

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from bdt._data import checks
-from bdt._data.checks import Floats, Integers
+from bdt._data.checks import Data, Floats, Integers
 from bdt._data.foreign import as_pandas, plain_column
 from bdt._data.levels import label_index, listed_labels
 from bdt._errors import BdtError, counted, listed, suggestion
@@ -60,6 +60,9 @@ class Table:
         if self.index is None:
             return values
         return pd.DataFrame(values, index=self.index, columns=label_index(columns), copy=False)
+
+
+NewData: TypeAlias = Data | Table
 
 
 @dataclass(frozen=True)

@@ -88,8 +88,8 @@ def _add_boundary(answer: Answer, study: Study, boundary: Boundary) -> None:
         slopes = points @ rounded(np.triu(boundary.quadratic) + np.triu(boundary.quadratic, 1)) + rounded(
             boundary.linear
         )
-        return (np.einsum("ij,ij->i", slopes, points) + rounded(np.array(boundary.constant)) > 0).astype(
-            np.intp
+        return np.asarray(
+            np.einsum("ij,ij->i", slopes, points) + rounded(np.array(boundary.constant)) > 0, np.intp
         )
 
     first, second = study.labels

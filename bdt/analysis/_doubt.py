@@ -71,7 +71,7 @@ def _add_withholding(answer: Answer, best: Floats, is_wrong: Mask) -> None:
         return pd.DataFrame(columns, index=pd.Index(levels, name="--reject"))
 
     usual, curve = at(np.array(_LEVELS)), at(np.unique(ranked[:: 1 + len(best) // _MOST_POINTS]))
-    share, error = usual.loc[0.9].tolist()
+    share, error = usual.to_numpy()[_LEVELS.index(0.9)]
     outcome = (
         "every row"
         if share == 1

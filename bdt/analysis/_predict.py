@@ -101,7 +101,7 @@ def _in_pieces(rows: NewRows, size: int) -> Iterator[pd.DataFrame]:
 
 def _output(fit: Fit, table: Table, asking: Asking, counts: Counter[str]) -> pd.DataFrame:
     """`counts` is added to."""
-    prediction = fit.predict(table, reject=asking.reject, missing=asking.missing)  # type: ignore[call-overload]
+    prediction = fit.predict(table, reject=asking.reject, missing=asking.missing)
     output: pd.DataFrame = prediction.to_frame()
     is_judged = prediction.posterior.iloc[:, 0].notna().to_numpy()
     counts["unclassified"] += int((~is_judged).sum())
@@ -110,7 +110,7 @@ def _output(fit: Fit, table: Table, asking: Asking, counts: Counter[str]) -> pd.
         counts["marginalized"] += int((np.isnan(table.rows(slice(None))).any(axis=1) & is_judged).sum())
     if not asking.distances:
         return output
-    distances = fit.distances(table)  # type: ignore[call-overload]
+    distances: Any = fit.distances(table)
     return pd.concat(
         [output, distances.rename(columns=lambda label: f"distance_{as_character(label)}")], axis=1
     )

@@ -170,7 +170,7 @@ class Score:
             wins, losses = int((gaps < 0).sum()), int((gaps > 0).sum())
             return min(1.0, 2 * chance_of_at_least(max(wins, losses), wins + losses, 0.5))
         gaps *= self._shares_by_class[self.truth]
-        gaps = gaps if self.groups is None else np.bincount(self.groups, gaps)
+        gaps = gaps if self.groups is None else np.bincount(self.groups, gaps).astype(float)
         # As in McNemar's test, the gaps' variance is taken about zero, so it cannot vanish by luck.
         return float(2 * ndtr(-abs(gaps.sum()) / np.linalg.norm(gaps))) if gaps.any() else 1.0
 

@@ -1,5 +1,7 @@
 """What every fit does alike: reading new data, priors, losses, labels, printing and pickling."""
 
+from __future__ import annotations
+
 import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -12,10 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from bdt._data import (
     Columns,
-    Data,
     Floats,
     Integers,
     Levels,
+    NewData,
     PooledMoments,
     Predictors,
     Prior,
@@ -88,7 +90,7 @@ class Fit(ABC):
         """How many dimensions the distances have, and how many degrees of freedom each covariance has."""
 
     @abstractmethod
-    def _marginal(self, columns: Integers) -> "Fit":
+    def _marginal(self, columns: Integers) -> Fit:
         """The same model of the classes, with the other columns integrated out."""
 
     @property
@@ -119,12 +121,12 @@ class Fit(ABC):
     def predict(self, newdata: NDArray[Any], prior: Prior = ..., *, rng: RRandom | None = ...,
                 **deciding: Unpack[Deciding]) -> ArrayPrediction: ...
     @overload
-    def predict(self, newdata: Data | None = ..., prior: Prior = ..., *, rng: RRandom | None = ...,
+    def predict(self, newdata: NewData | None = ..., prior: Prior = ..., *, rng: RRandom | None = ...,
                 **deciding: Unpack[Deciding]) -> Prediction: ...
     # fmt: on
     def predict(
         self,
-        newdata: Data | None = None,
+        newdata: NewData | None = None,
         prior: Prior = None,
         *,
         rng: RRandom | None = None,
@@ -153,6 +155,12 @@ class Fit(ABC):
         Returns
         -------
         Prediction
+
+        Examples
+        --------
+        >>> fit = bdt.naive_bayes("Species ~ .", data=bdt.iris())
+        >>> print(fit.predict(reject=0.9).labels.isna().sum())
+        13
         """
         return self._predict(newdata, prior, loss, reject, missing, rng=None)
 
@@ -161,8 +169,8 @@ class Fit(ABC):
     @overload
     def distances(self, newdata: NDArray[Any]) -> Floats: ...
     @overload
-    def distances(self, newdata: Data | None = ...) -> pd.DataFrame | Floats: ...
-    def distances(self, newdata: Data | None = None) -> pd.DataFrame | Floats:
+    def distances(self, newdata: NewData | None = ...) -> pd.DataFrame | Floats: ...
+    def distances(self, newdata: NewData | None = None) -> pd.DataFrame | Floats:
         """Measure each row's squared Mahalanobis distance from each class. R: ``mahalanobis``.
 
         Parameters
@@ -174,6 +182,12 @@ class Fit(ABC):
         -------
         ndarray or DataFrame of shape (n, K)
             Under the model's own covariance.
+
+        Examples
+        --------
+        >>> fit = bdt.lda("Species ~ .", data=bdt.iris())
+        >>> fit.distances().iloc[0].round(1).tolist()
+        [0.3, 98.9, 191.8]
         """
         table = self._table(newdata)
         distances = np.empty((len(self.levels), table.height))
@@ -192,6 +206,12 @@ class Fit(ABC):
         Returns
         -------
         FitSummary
+
+        Examples
+        --------
+        >>> fit = bdt.lda("Species ~ .", data=bdt.iris())
+        >>> print(fit.summary().manova.loc["Wilks", "statistic"].round(4))
+        0.0234
         """
         moments = self._moments or (None if self._rows is None else self._rows.summary().pooled)
         if moments is None:

@@ -1,5 +1,7 @@
 """Linear discriminant analysis."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +16,7 @@ from bdt._data import (
     Data,
     Floats,
     Integers,
+    NewData,
     PooledMoments,
     Prior,
     Sample,
@@ -127,13 +130,13 @@ class LdaFit(Fit):
                 method: LdaPredicting = ..., rng: RRandom | None = ...,
                 **deciding: Unpack[Deciding]) -> ArrayPrediction: ...
     @overload
-    def predict(self, newdata: Data | None = ..., prior: Prior = ..., dimen: int | None = ...,
+    def predict(self, newdata: NewData | None = ..., prior: Prior = ..., dimen: int | None = ...,
                 method: LdaPredicting = ..., rng: RRandom | None = ...,
                 **deciding: Unpack[Deciding]) -> Prediction: ...
     # fmt: on
     def predict(
         self,
-        newdata: Data | None = None,
+        newdata: NewData | None = None,
         prior: Prior = None,
         dimen: int | None = None,
         method: LdaPredicting = "plug-in",
@@ -164,6 +167,12 @@ class LdaFit(Fit):
         Returns
         -------
         Prediction
+
+        Examples
+        --------
+        >>> fit = bdt.lda("Species ~ .", data=bdt.iris())
+        >>> fit.predict().posterior.loc[70].round(3).tolist()
+        [0.0, 0.253, 0.747]
         """
         return self._predict(newdata, prior, loss, reject, missing, rng, dimen=dimen, method=method)
 
@@ -300,6 +309,12 @@ def lda(
     Returns
     -------
     LdaFit
+
+    Examples
+    --------
+    >>> fit = bdt.lda("Species ~ .", data=bdt.iris())
+    >>> fit.svd.round(2)
+    array([48.64,  4.58])
     """
     refuse_other_arguments("lda", other)
     checked_method(method, METHODS, "lda")

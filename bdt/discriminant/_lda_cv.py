@@ -1,17 +1,29 @@
 """Leave-one-out for lda."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cho_solve, lapack
 
-from bdt._data import RANK_TOLERANCE, Floats, Prior, Sample, checks, log_prior, serial_blas, stacked_root
+from bdt._data import (
+    RANK_TOLERANCE,
+    Data,
+    Floats,
+    Prior,
+    Sample,
+    checks,
+    log_prior,
+    serial_blas,
+    stacked_root,
+)
 from bdt._errors import BdtError, listed, warn
 from bdt.discriminant._lda_whitener import checked_whitener
 from bdt.discriminant._leave_one_out import MOST_LEVERAGE, Rows
 from bdt.discriminant._prediction import Prediction
-from bdt.discriminant._training import ESTIMATORS, fitted_prior
+from bdt.discriminant._training import ESTIMATORS, Estimator, fitted_prior
 from bdt.formula import training
 from bdt.r import RRandom
 from bdt.theory import DEFAULT_TOL, Gaussians, degrees_of_freedom, pseudo_whitener
@@ -21,13 +33,13 @@ _MOST_CONDITION = 1e4
 
 
 def lda_cv(
-    x: Any = None,
-    grouping: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
     prior: Prior = None,
-    method: str = "moment",
+    method: Estimator = "moment",
     tol: float = DEFAULT_TOL,
     *,
-    data: Any = None,
+    data: Data | None = None,
     formula: str | None = None,
     subset: ArrayLike | None = None,
     rng: RRandom | None = None,
@@ -47,8 +59,15 @@ def lda_cv(
     -------
     Prediction
         For the complete rows, with no scores. The only row of a class gets NaN and no label.
+
+    Examples
+    --------
+    >>> iris = bdt.iris()
+    >>> print((bdt.lda_cv("Species ~ .", data=iris).labels == iris["Species"]).sum())
+    147
     """
-    method, tol = checks.one_of(method, "method", ESTIMATORS), checks.number(tol, "tol", least=0)
+    checks.one_of(method, "method", ESTIMATORS)
+    tol = checks.number(tol, "tol", least=0)
     sample = training(x, grouping, data, formula, subset).in_memory("Leave-one-out").sample()
     return leave_one_out(sample, prior, method, tol, rng)
 

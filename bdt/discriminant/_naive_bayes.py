@@ -1,5 +1,7 @@
 """Naive Bayes: within a class, each variable is on its own, as a Gaussian or as a table of levels."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from bdt._data import (
     MISSING,
+    Data,
     Floats,
     Integers,
     Mask,
@@ -132,10 +135,10 @@ class NaiveBayesFit(Fit):
 
 
 def naive_bayes(
-    x: Any = None,
-    grouping: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
     laplace: float = 0,
-    data: Any = None,
+    data: Data | None = None,
     *,
     prior: Prior = None,
     formula: str | None = None,
@@ -161,6 +164,11 @@ def naive_bayes(
     Returns
     -------
     NaiveBayesFit
+
+    Examples
+    --------
+    >>> bdt.naive_bayes("Species ~ .", data=bdt.iris()).tables["Petal.Width"]["mean"].round(3).tolist()
+    [0.246, 1.326, 2.026]
     """
     return _fit(
         _sample(training(x, grouping, data, formula, subset).in_memory("naive_bayes")), prior, laplace

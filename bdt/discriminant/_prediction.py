@@ -1,5 +1,7 @@
 """From log scores to posteriors and labels, with R's way of breaking ties."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import InitVar, dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypedDict
@@ -63,6 +65,12 @@ class Prediction(Generic[Labels, Matrix]):
         -------
         DataFrame of shape (n, 1 + K + dimen)
             With the columns class, posterior_<label> for each class, and LD1, LD2 and so on.
+
+        Examples
+        --------
+        >>> fit = bdt.lda("Species ~ .", data=bdt.iris())
+        >>> fit.predict().to_frame().shape
+        (150, 6)
         """
         posterior: Any = self.posterior
         frame = pd.DataFrame(posterior)

@@ -1,5 +1,7 @@
 """Quadratic discriminant analysis."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import digamma, poch
 
-from bdt._data import Data, Floats, Integers, Prior, Sample, Summary, log_prior, serial_blas
+from bdt._data import Data, Floats, Integers, NewData, Prior, Sample, Summary, log_prior, serial_blas
 from bdt._errors import BdtError
 from bdt.discriminant._fit import Fit, common_fields
 from bdt.discriminant._model import Covariances, InR, Model
@@ -81,7 +83,7 @@ class QdaFit(Fit):
         """``scaling[:, :, k]`` whitens class k; shape (p, p, K). It is triangular except for "mve"."""
         if self.method == "mve":
             directions, sizes, _ = np.linalg.svd(self._whiteners)
-            return np.moveaxis((directions * sizes[:, None])[..., ::-1], 0, -1)
+            return np.asarray(np.moveaxis((directions * sizes[:, None])[..., ::-1], 0, -1))
         return np.moveaxis(self._whiteners, 0, -1)
 
     @property
@@ -105,12 +107,12 @@ class QdaFit(Fit):
     def predict(self, newdata: NDArray[Any], prior: Prior = ..., *, method: QdaPredicting = ...,
                 rng: RRandom | None = ..., **deciding: Unpack[Deciding]) -> ArrayPrediction: ...
     @overload
-    def predict(self, newdata: Data | None = ..., prior: Prior = ..., *, method: QdaPredicting = ...,
+    def predict(self, newdata: NewData | None = ..., prior: Prior = ..., *, method: QdaPredicting = ...,
                 rng: RRandom | None = ..., **deciding: Unpack[Deciding]) -> Prediction: ...
     # fmt: on
     def predict(
         self,
-        newdata: Data | None = None,
+        newdata: NewData | None = None,
         prior: Prior = None,
         *,
         method: QdaPredicting = "plug-in",
@@ -141,6 +143,12 @@ class QdaFit(Fit):
         -------
         Prediction
             With no scores.
+
+        Examples
+        --------
+        >>> fit = bdt.qda("Species ~ .", data=bdt.iris())
+        >>> fit.predict().posterior.loc[70].round(3).tolist()
+        [0.0, 0.336, 0.664]
         """
         return self._predict(newdata, prior, loss, reject, missing, rng, method=method)
 
@@ -235,6 +243,11 @@ def qda(
     Returns
     -------
     QdaFit
+
+    Examples
+    --------
+    >>> bdt.qda("Species ~ .", data=bdt.iris()).ldet.round(2)
+    array([-13.07, -10.87,  -8.93])
     """
     refuse_other_arguments("qda", other)
     checked_method(method, METHODS, "qda")

@@ -1,11 +1,13 @@
 """Leave-one-out for qda."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt._data import Floats, Prior, Sample, checks, log_prior, serial_blas
+from bdt._data import Data, Floats, Prior, Sample, checks, log_prior, serial_blas
 from bdt.discriminant._leave_one_out import MOST_LEVERAGE, Rows
 from bdt.discriminant._prediction import Prediction
 from bdt.discriminant._qda_whiteners import (
@@ -14,19 +16,19 @@ from bdt.discriminant._qda_whiteners import (
     invert_triangles,
     log_determinants,
 )
-from bdt.discriminant._training import ESTIMATORS, fitted_prior
+from bdt.discriminant._training import ESTIMATORS, Estimator, fitted_prior
 from bdt.formula import training
 from bdt.r import RRandom
 from bdt.theory import Gaussians
 
 
 def qda_cv(
-    x: Any = None,
-    grouping: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
     prior: Prior = None,
-    method: str = "moment",
+    method: Estimator = "moment",
     *,
-    data: Any = None,
+    data: Data | None = None,
     formula: str | None = None,
     subset: ArrayLike | None = None,
     rng: RRandom | None = None,
@@ -47,8 +49,14 @@ def qda_cv(
     -------
     Prediction
         For the complete rows, with no scores.
+
+    Examples
+    --------
+    >>> iris = bdt.iris()
+    >>> print((bdt.qda_cv("Species ~ .", data=iris).labels == iris["Species"]).sum())
+    146
     """
-    method = checks.one_of(method, "method", ESTIMATORS)
+    checks.one_of(method, "method", ESTIMATORS)
     sample = training(x, grouping, data, formula, subset).in_memory("Leave-one-out").sample()
     return leave_one_out(sample, prior, method, rng)
 

@@ -44,7 +44,7 @@ def t_moments(points: Floats, codes: Codes, nu: float, owner: str) -> tuple[Floa
     for _ in range(_MOST_PASSES):
         means = np.array([weights[rows] @ points[rows] / weights[rows].sum() for rows in members])
         residuals = points - means[codes]
-        root = np.linalg.qr(np.sqrt(weights * (1 + p / nu) / n)[:, None] * residuals, mode="r")
+        root = np.asarray(np.linalg.qr(np.sqrt(weights * (1 + p / nu) / n)[:, None] * residuals, mode="r"))
         if is_settled:
             return means, _of_full_rank(root, owner)
         earlier, weights = weights, 1 / (1 + _distances(residuals, root, owner) / nu)

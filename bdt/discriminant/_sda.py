@@ -5,6 +5,8 @@ towards 0 (Schäfer and Strimmer, 2005), the variances towards their median (Opg
 2007), and the classes' shares towards equal (Hausser and Strimmer, 2009).
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +18,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from bdt._data import (
+    Data,
     Floats,
     Integers,
     Prior,
@@ -128,9 +131,9 @@ class SdaFit(Fit):
 
 
 def sda(
-    x: Any = None,
-    grouping: Any = None,
-    data: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
+    data: Data | None = None,
     *,
     prior: Prior = None,
     formula: str | None = None,
@@ -150,6 +153,11 @@ def sda(
     Returns
     -------
     SdaFit
+
+    Examples
+    --------
+    >>> bdt.sda("Species ~ .", data=bdt.iris()).regularization.round(3).tolist()
+    [0.033, 0.073, 1.0]
     """
     return _fit(training(x, grouping, data, formula, subset).in_memory("sda").sample(), prior)
 

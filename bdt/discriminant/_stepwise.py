@@ -1,14 +1,15 @@
 """Forward selection of variables by Wilks' lambda, and the lda of those that it selects."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bdt._data import Columns, Sample, Summary, Table, checks, serial_blas, variable_names
+from bdt._data import Columns, Data, Sample, Summary, Table, checks, serial_blas, variable_names
 from bdt._errors import BdtError, warn
 from bdt.discriminant._lda import LdaFit, fit_lda
 from bdt.discriminant._training import require_two_classes
@@ -54,10 +55,10 @@ class Selection:
 
 @serial_blas
 def greedy_wilks(
-    x: Any = None,
-    grouping: Any = None,
+    x: Data | None = None,
+    grouping: Data | None = None,
     niveau: float = DEFAULT_NIVEAU,
-    data: Any = None,
+    data: Data | None = None,
     *,
     formula: str | None = None,
     subset: ArrayLike | None = None,
@@ -79,6 +80,11 @@ def greedy_wilks(
     Returns
     -------
     Selection
+
+    Examples
+    --------
+    >>> bdt.greedy_wilks("Species ~ .", data=bdt.iris(), niveau=0.01).formula
+    'Species ~ Petal.Length + Sepal.Width + Petal.Width'
     """
     niveau = checks.number(niveau, "niveau", least=0)
     if niveau > 1:

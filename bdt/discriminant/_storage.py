@@ -1,5 +1,7 @@
 """Fits as JSON: plain data, read back with every shape checked and nothing evaluated."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict
@@ -32,6 +34,10 @@ def save_model(fit: Fit, path: str | PathLike[str]) -> None:
     fit : Fit
         Its labels and column names must be text, finite numbers, booleans or intervals.
     path : str or path
+
+    Examples
+    --------
+    >>> bdt.save_model(bdt.lda("Species ~ .", data=bdt.iris()), "model.json")
     """
     if not isinstance(fit, Fit):
         raise BdtError("`fit` must be a fitted model, such as lda returns. Call save_model(fit, path).")

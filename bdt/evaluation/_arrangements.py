@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations, islice, product
-from math import lgamma, log
+from math import exp, lgamma, log
 
 import numpy as np
 
@@ -18,7 +18,7 @@ class Arrangements:
     """
 
     def __init__(self, codes: Codes | Integers, groups: Integers | None) -> None:
-        self._unit_of_row, self._blocks = np.arange(len(codes)), [np.asarray(codes)]
+        self._unit_of_row, self._blocks = np.arange(len(codes)), [codes.astype(np.intp)]
         self.whole_groups = self.mixed_groups = 0
         if groups is None:
             return
@@ -40,7 +40,7 @@ class Arrangements:
             log_count += lgamma(len(block) + 1) - sum(lgamma(each + 1) for each in np.bincount(block))
             if log_count > log(most + 0.5):
                 return None
-        return round(np.exp(log_count))
+        return round(exp(log_count))
 
     def all_others(self, at_a_time: int) -> Iterator[Integers]:
         observed = np.concatenate(self._blocks)

@@ -1,5 +1,7 @@
 """The confusion matrix, with caret's statistics under caret's labels."""
 
+from __future__ import annotations
+
 import html
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import betaincc, betaincinv, chdtrc
 
 from bdt._data import MISSING, Floats, Integers, Levels, as_pandas, checks, encode, recode
@@ -42,7 +45,9 @@ class ConfusionMatrix:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
 
-def confusion_matrix(data: Any, reference: Any = None, positive: Hashable | None = None) -> ConfusionMatrix:
+def confusion_matrix(
+    data: ArrayLike, reference: ArrayLike | None = None, positive: Hashable | None = None
+) -> ConfusionMatrix:
     """Count predictions against the truth, and test them. R: ``caret::confusionMatrix``.
 
     The predictions come first, as in caret; scikit-learn has them second.
@@ -59,6 +64,12 @@ def confusion_matrix(data: Any, reference: Any = None, positive: Hashable | None
     Returns
     -------
     ConfusionMatrix
+
+    Examples
+    --------
+    >>> fit = bdt.lda("Species ~ .", data=bdt.iris())
+    >>> print(bdt.confusion_matrix(fit.predict().labels, bdt.iris()["Species"]).overall["Accuracy"])
+    0.98
     """
     levels, table = _given_table(as_pandas(data)) if reference is None else _counted_table(data, reference)
     labels, counts = levels.labels, table.to_numpy()

@@ -74,7 +74,7 @@ def drawn_resamples(control: TrainControl, sample: Sample, rng: RRandom) -> dict
     if control.method == "boot":
         draws = (np.sort(rng.sample(range(n), replace=True)) for _ in range(control.number))
         return _numbered("Resample", [Resample(np.delete(np.arange(n), rows), rows) for rows in draws])
-    labels, resamples = sample.levels.decode(sample.codes, pd.RangeIndex(n)), {}
+    labels, resamples = sample.levels.decode(sample.codes, pd.RangeIndex(n)), dict[str, Resample]()
     for repeat in _numbered(".Rep", range(control.repeats)):
         folds = _numbered("Fold", [Resample(rows) for rows in create_folds(labels, control.number, rng=rng)])
         resamples |= {name + repeat * (control.method == "repeatedcv"): fold for name, fold in folds.items()}

@@ -38,7 +38,7 @@ class Refits:
     @serial_blas
     def posterior(self, prior: Floats | None) -> Floats:
         """For the held-out rows, in the sample's order; shape (n, K). NaN where a refit is refused."""
-        posterior = self.posteriors(self.sample.codes[None], prior)[0].T
+        posterior: Floats = self.posteriors(self.true_labelling, prior)[0].T
         if np.isnan(posterior).all():
             raise BdtError(next(iter(self.refusals)))
         if self.resamples is None or sum(len(each.held_out) for each in self.resamples) == len(posterior):
@@ -75,6 +75,11 @@ class Refits:
                 )
             yield number, posterior
 
+    @property
+    def true_labelling(self) -> Integers:
+        """Of shape (1, n)."""
+        return self.sample.codes.astype(np.intp)[None]
+
     def afresh(self) -> "Refits":
         """For other labellings, so that these keep their record."""
         return replace(self, on_resample=lambda number: None, refusals=Counter(), selections={})
@@ -96,12 +101,12 @@ class Refits:
         if stacked > most:
             return stacked
         # Some rows may be beyond a stack under any labelling, as the only one with some level is.
-        trial = self.sample.codes[None], np.full((1, classes), 1 / classes)
+        labelling, prior = self.true_labelling, np.full((1, classes), 1 / classes)
         if is_closed:
-            shuffled = np.random.RandomState(1).permutation(self.sample.codes)[None]
-            return stacked + plain * int(self._stacks.each_left_out(shuffled, trial[1])[1].sum())
+            shuffled = np.random.RandomState(1).permutation(labelling[0])[None]
+            return stacked + plain * int(self._stacks.each_left_out(shuffled, prior)[1].sum())
         return stacked + plain * sum(
-            int(unsound.sum()) for *_, unsound in self._stacked([self.model], *trial)
+            int(unsound.sum()) for *_, unsound in self._stacked([self.model], labelling, prior)
         )
 
     @property

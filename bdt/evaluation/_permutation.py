@@ -118,7 +118,7 @@ def permutation_test(
     def as_r_does(labelling: Integers, posterior: Floats) -> float:
         return float(np.mean(choose_as_r_does(posterior[:, order], checked_rng(rng)) == labelling[order]))
 
-    observed = as_r_does(sample.codes, refits.posterior(weights).T)
+    observed = as_r_does(refits.true_labelling[0], refits.posterior(weights).T)
     if exact := arrangements.count(count + 1) is not None:
         batches = arrangements.all_others(refits.labellings_in_a_step)
         null = np.concatenate([_accuracies(each, refits.posteriors(each, weights)) for each in batches])
@@ -179,7 +179,7 @@ def _group_codes(groups: ArrayLike, everything: Sample, sample: Sample) -> Integ
         raise BdtError(
             f"`groups` has no value at position {gaps.argmax()}. Give that row its group, or drop it."
         )
-    codes = pd.factorize(column[everything.codes >= 0], sort=True)[0]
+    codes: Integers = pd.factorize(column[everything.codes >= 0], sort=True)[0]
     require_two_groups(sample, codes, "`groups`")
     return codes
 

@@ -1,5 +1,7 @@
 """The ROC curve of a score for two classes, with DeLong's interval for its area."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from typing import Literal
 
@@ -39,6 +41,11 @@ def roc(
     Returns
     -------
     Roc
+
+    Examples
+    --------
+    >>> bdt.roc(["well", "well", "ill", "ill"], [1, 3, 2, 4], positive="ill").auc
+    0.75
     """
     checks.one_of(direction, "direction", ("auto", "<", ">"))
     checks.warn_if_reordered(response=response, predictor=predictor)

@@ -1,10 +1,13 @@
 """Stratified splits that pick R's very rows."""
 
+from __future__ import annotations
+
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from bdt._data import (
     Floats,
@@ -24,7 +27,7 @@ _MOST_BREAKS = 5
 _ORDER_MATTERS = "The classes are drawn in turn, so their order decides every row."
 
 
-def create_data_partition(y: Any, p: float = 0.5, *, rng: RRandom) -> Integers:
+def create_data_partition(y: ArrayLike, p: float = 0.5, *, rng: RRandom) -> Integers:
     """Pick a share of each class for training. R: ``caret::createDataPartition(y, p = p, list = FALSE)``.
 
     Parameters
@@ -40,6 +43,11 @@ def create_data_partition(y: Any, p: float = 0.5, *, rng: RRandom) -> Integers:
     -------
     ndarray of shape (m,)
         Sorted positions, counted from 0.
+
+    Examples
+    --------
+    >>> len(bdt.create_data_partition(bdt.iris()["Species"], 0.7, rng=bdt.RRandom(1)))
+    105
     """
     checked_rng(rng)
     share, column = checks.number(p, "p", least=0), _column(y)
@@ -65,7 +73,7 @@ def create_data_partition(y: Any, p: float = 0.5, *, rng: RRandom) -> Integers:
     return np.sort(np.concatenate(picks))
 
 
-def create_folds(y: Any, k: int = 10, *, rng: RRandom) -> list[Integers]:
+def create_folds(y: ArrayLike, k: int = 10, *, rng: RRandom) -> list[Integers]:
     """Share each class's rows among k folds. R: ``caret::createFolds``.
 
     Parameters
@@ -81,6 +89,11 @@ def create_folds(y: Any, k: int = 10, *, rng: RRandom) -> list[Integers]:
     -------
     list of ndarrays
         Each fold's held-out positions, counted from 0. As in R, a fold that gets no row is left out.
+
+    Examples
+    --------
+    >>> [len(fold) for fold in bdt.create_folds(bdt.iris()["Species"], 5, rng=bdt.RRandom(1))]
+    [30, 30, 30, 30, 30]
     """
     checked_rng(rng)
     count, column = int(checks.number(k, "k", least=1)), _column(y)
@@ -101,7 +114,7 @@ def create_folds(y: Any, k: int = 10, *, rng: RRandom) -> list[Integers]:
     return [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
 
 
-def sample_split(y: Any, split_ratio: float = 2 / 3, *, rng: RRandom) -> Mask:
+def sample_split(y: ArrayLike, split_ratio: float = 2 / 3, *, rng: RRandom) -> Mask:
     """Mark a share of each class for training. R: ``caTools::sample.split``.
 
     Parameters
@@ -117,6 +130,11 @@ def sample_split(y: Any, split_ratio: float = 2 / 3, *, rng: RRandom) -> Mask:
     -------
     ndarray of n booleans
         True for training.
+
+    Examples
+    --------
+    >>> print(bdt.sample_split(bdt.iris()["Species"], 0.7, rng=bdt.RRandom(1)).sum())
+    105
     """
     checked_rng(rng)
     ratio, column = checks.number(split_ratio, "split_ratio", least=0), _column(y)

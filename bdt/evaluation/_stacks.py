@@ -193,7 +193,7 @@ class Stacks:
     def _whiteners(self, matrices: Floats, sizes: Floats) -> tuple[Floats, Mask]:
         """`sizes` are the same matrices before anything was subtracted, which their rounding goes by."""
         sizes, identity = np.diagonal(sizes, axis1=-2, axis2=-1), np.eye(matrices.shape[-1])
-        is_singular = ~np.isfinite(matrices).all(axis=(-2, -1)) | ~(sizes > 0).all(axis=-1)
+        is_singular = np.asarray(~np.isfinite(matrices).all(axis=(-2, -1)) | ~(sizes > 0).all(axis=-1))
         matrices = np.where(is_singular[..., None, None], identity, matrices)
         try:
             roots = np.linalg.cholesky(matrices)

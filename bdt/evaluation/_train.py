@@ -89,6 +89,12 @@ class Trained:
         Returns
         -------
         Prediction
+
+        Examples
+        --------
+        >>> fit = bdt.train("Species ~ .", data=bdt.iris(), pre_process=["scale"], rng=bdt.RRandom(1))
+        >>> fit.predict(bdt.iris()[:1]).labels.tolist()
+        ['setosa']
         """
         rows: Any = newdata
         if self._scaling is not None and newdata is not None:
@@ -213,8 +219,8 @@ def _candidates(model: Model, grid: Grid | None, is_fixed: bool) -> list[Model]:
     if not isinstance(given, pd.DataFrame | Mapping):
         raise BdtError("`tune_grid` must be a DataFrame, or a dict such as {'gamma': [0, 0.5]}.")
     columns = {
-        name: checks.vector(given[name], f"tune_grid[{name!r}]").tolist()
-        for name in given
+        name: checks.vector(values, f"tune_grid[{name!r}]").tolist()
+        for name, values in given.items()
         if name != "parameter"
     }
     if isinstance(given, pd.DataFrame) and columns:
@@ -227,7 +233,7 @@ def _candidates(model: Model, grid: Grid | None, is_fixed: bool) -> list[Model]:
 def _checked(sample: Sample, is_processed: bool, model: Model) -> Sample:
     """caret's refusals."""
     if (sample.codes == MISSING).any():
-        gaps = np.flatnonzero(np.isnan(sample.table.rows(sample.codes.argmin()[None])[0]))
+        gaps = np.flatnonzero(np.isnan(sample.table.rows(np.array([sample.codes.argmin()]))[0]))
         place = f"Variable {variable_names(sample.predictors.names, gaps)}" if len(gaps) else "A column"
         raise BdtError(
             f"{place} is missing at position {sample.codes.argmin()}, and train takes only complete rows. "
@@ -254,7 +260,9 @@ def _measures(
     tallies = np.zeros((1 if pools else len(refits.resamples), len(models), 3, classes))
     fit_type, each_class = refits.model.fit_type, np.arange(classes)[:, None]
     with progress_bar("Resampling", len(refits.resamples)) as show:
-        for number, posteriors in refits.each(models, codes[None], None if prior is None else prior[None]):
+        for number, posteriors in refits.each(
+            models, refits.true_labelling, None if prior is None else prior[None]
+        ):
             resample, posterior = refits.resamples[number], posteriors[:, 0]
             if fit_type is QdaFit and len(np.unique(codes[resample.kept(len(codes))])) < classes:
                 refits.refusals["qda needs rows of every class."] += 1
@@ -280,7 +288,7 @@ def _measures(
 
 
 def _results(models: list[Model], measures: Floats, pools: bool) -> pd.DataFrame:
-    options = [
+    options: list[Mapping[str, object]] = [
         {name.rstrip("_"): value for name, value in model.options.items()} or {"parameter": "none"}
         for model in models
     ]

@@ -1,5 +1,7 @@
 """Saved models: our own, and the lda and qda fits that R saves."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -41,6 +43,12 @@ def load_model(path: str | PathLike[str]) -> Fit:
     -------
     Fit
         Of the class that was saved, such as `LdaFit`. One of ours predicts bit for bit as it did.
+
+    Examples
+    --------
+    >>> bdt.save_model(bdt.lda("Species ~ .", data=bdt.iris()), "model.json")
+    >>> bdt.load_model("model.json").levels
+    ('setosa', 'versicolor', 'virginica')
     """
     path = Path(path)
     if not is_r_file(path):

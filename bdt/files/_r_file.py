@@ -1,5 +1,7 @@
 """R's .rds and .RData files, as Python values. rdata parses them, and nothing in them is evaluated."""
 
+from __future__ import annotations
+
 import bz2
 import gzip
 import lzma
@@ -46,6 +48,11 @@ def read_r(path: str | PathLike[str]) -> Any:
         and environments come as placeholders that name their kind, and so does a variable of a workspace
         that cannot be read. A vector whose names are the row numbers of a data frame in the same file gets
         that frame's index.
+
+    Examples
+    --------
+    >>> bdt.read_r("examples/penguins/penguins.rds").shape
+    (344, 8)
     """
     return with_frames_rows(read_r_file(Path(path))[0])
 

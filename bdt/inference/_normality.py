@@ -9,7 +9,16 @@ from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, ndtr, ndtri
 
-from bdt._data import Floats, first_dependent, read_only, read_table, row_blocks, serial_blas, variable_names
+from bdt._data import (
+    Floats,
+    first_dependent,
+    read_only,
+    read_table,
+    row_blocks,
+    serial_blas,
+    stacked_root,
+    variable_names,
+)
 from bdt._errors import BdtError, counted, warn
 
 MOST_ROWS_FOR_SHAPIRO = 5_000
@@ -151,7 +160,7 @@ def whitened_rows(x: ArrayLike) -> Floats:
         )
     shifted = values - values[0]
     centred = shifted - shifted.mean(axis=0)
-    root = np.linalg.qr(centred, mode="r")
+    root = stacked_root([centred])
     if (column := first_dependent(root)) is not None:
         raise BdtError(
             f"Variable {variable_names(columns.names, [column])} is constant, or a combination of those "

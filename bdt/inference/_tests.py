@@ -1,5 +1,7 @@
 """Tests that the classes have the same mean, and that they have the same covariance."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -61,6 +63,11 @@ def box_m(
     Returns
     -------
     BoxM
+
+    Examples
+    --------
+    >>> round(bdt.box_m("Species ~ .", data=bdt.iris()).m, 2)
+    146.66
     """
     summary = training(x, grouping, data, formula, subset).summary()[0]
     require_classes(len(summary.labels))

@@ -1,7 +1,9 @@
 """Each class's values on one axis, as MASS draws them."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -59,6 +61,11 @@ def ldahist(
     -------
     Axes
         The frame around the panels.
+
+    Examples
+    --------
+    >>> iris = bdt.iris()
+    >>> ax = bdt.plots.ldahist(iris["Petal.Length"], iris["Species"], type="both")
     """
     values, (levels, codes) = np.squeeze(checks.floats(data, "data")), encode(g, "g")
     if values.shape != codes.shape:
@@ -119,7 +126,7 @@ def panels(
         first = first or panel
         own = values[codes == k]
         if drawing != "density":
-            look = {"color": colour(k), "edgecolor": "white", "linewidth": 0.4}
+            look: dict[str, Any] = {"color": colour(k), "edgecolor": "white", "linewidth": 0.4}
             panel.bar(edges[:-1], bar_heights(own, edges), np.diff(edges), align="edge", **look)
         if drawing != "histogram":
             try:

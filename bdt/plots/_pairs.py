@@ -1,5 +1,7 @@
 """A model fitted to every pair of variables on its own."""
 
+from __future__ import annotations
+
 import textwrap
 from functools import partial
 from itertools import combinations
@@ -60,6 +62,10 @@ def pairs(
     -------
     Axes
         The frame around the panels and their legend.
+
+    Examples
+    --------
+    >>> ax = bdt.plots.pairs("Species ~ Petal.Length + Petal.Width", data=bdt.iris(), method="qda")
     """
     model, sample = (
         model_named(method),

@@ -1,5 +1,7 @@
 """Decision regions in one and two dimensions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -37,6 +39,10 @@ def densities(
     Returns
     -------
     Axes
+
+    Examples
+    --------
+    >>> ax = bdt.plots.densities(bdt.GaussianRule([0, 2], [1, 4]), loss=[[0, 5], [1, 0]])
     """
     ((low, high),) = plot_limits(rule, lims, 1, "densities")
     axes: Axes = axes_or_new(ax)
@@ -78,6 +84,10 @@ def regions(
     Returns
     -------
     Axes
+
+    Examples
+    --------
+    >>> ax = bdt.plots.regions(bdt.GaussianRule([[0, 0], [2, 0], [0, 2]], 1))
     """
     limits = plot_limits(rule, lims, 2, "regions")
     axes: Axes = axes_or_new(ax)

@@ -1,5 +1,7 @@
 """Labelled rows on the discriminant axes."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -63,6 +65,10 @@ def scores(
     Returns
     -------
     Axes
+
+    Examples
+    --------
+    >>> ax = bdt.plots.scores(bdt.lda("Species ~ .", data=bdt.iris()), arrows=True)
     """
     if not isinstance(fit, LdaFit):
         raise BdtError("scores() needs the result of lda; the other models have no discriminant axes.")

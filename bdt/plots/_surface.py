@@ -1,5 +1,7 @@
 """A decision boundary in three dimensions."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from itertools import permutations
 from typing import Any
@@ -50,6 +52,10 @@ def surface(
     Returns
     -------
     Axes
+
+    Examples
+    --------
+    >>> ax = bdt.plots.surface(bdt.GaussianRule([[0, 0, 0], [2, 0, 0]], 1))
     """
     limits = plot_limits(rule, lims, 3, "surface")
     first, second = (position_of(each, rule.labels) for each in between)

@@ -4,6 +4,8 @@ ash does part of its arithmetic in single precision. We round where it does, or 
 would agree to seven digits only, and points on a limit would fall in other bins.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +59,11 @@ def bin2(x: ArrayLike, ab: ArrayLike | None = None, nbin: ArrayLike = (20, 20)) 
     -----
     BdtWarning
         If points are skipped. R only counts them in `nskip`.
+
+    Examples
+    --------
+    >>> print(bdt.bin2(bdt.iris().iloc[:, :2]).nc.sum())
+    150
     """
     points = checks.finite(x, "x")
     if points.ndim != 2 or points.shape[1] != 2:
@@ -101,6 +108,11 @@ def ash2(bins: Bins, m: ArrayLike = (5, 5), kopt: ArrayLike = (2, 2)) -> Density
     -------
     Density
         At the centres of the bins.
+
+    Examples
+    --------
+    >>> bdt.ash2(bdt.bin2(bdt.iris().iloc[:, :2])).z.shape
+    (20, 20)
     """
     if not isinstance(bins, Bins):
         raise BdtError("`bins` must be the result of bin2. Call ash2(bin2(x)).")

@@ -1,16 +1,18 @@
 """Factors, with their levels in the order of most users' R."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from bdt._data import MISSING, dictionary_key, encode, recode
 from bdt._errors import BdtError, counted, listed, warn
 
 
-def factor(x: Any, levels: Sequence[Hashable] | None = None) -> pd.Categorical:
+def factor(x: ArrayLike, levels: Sequence[Hashable] | None = None) -> pd.Categorical:
     """Make a categorical whose levels are in R's order. R: ``factor``, in an English locale.
 
     R sorts text as a dictionary does, with "control" before "Treated". Python sorts capitals first. The
@@ -26,6 +28,11 @@ def factor(x: Any, levels: Sequence[Hashable] | None = None) -> pd.Categorical:
     Returns
     -------
     Categorical of shape (n,)
+
+    Examples
+    --------
+    >>> bdt.factor(["Treated", "control"]).categories.tolist()
+    ['control', 'Treated']
     """
     found, codes = encode(x, "x")
     used = [found.labels[code] for code in np.unique(codes[codes != MISSING])]

@@ -1,5 +1,7 @@
 """Anderson's iris measurements."""
 
+from __future__ import annotations
+
 from importlib.resources import files
 
 import pandas as pd
@@ -15,6 +17,11 @@ def iris() -> pd.DataFrame:
     DataFrame of shape (150, 5)
         Sepal.Length, Sepal.Width, Petal.Length and Petal.Width in centimetres, and the categorical
         Species. Rows are numbered from 0.
+
+    Examples
+    --------
+    >>> bdt.iris().shape
+    (150, 5)
     """
     with files("bdt.r").joinpath("iris.csv").open("rb") as source:
         return pd.read_csv(source, dtype={"Species": "category"})

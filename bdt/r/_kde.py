@@ -1,5 +1,7 @@
 """Kernel density estimates in two dimensions, as MASS makes them."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -26,6 +28,11 @@ def bandwidth_nrd(x: ArrayLike) -> float:
     -------
     float
         0 if the quartiles are equal, as in R.
+
+    Examples
+    --------
+    >>> round(bdt.bandwidth_nrd(bdt.iris()["Sepal.Length"]), 4)
+    1.2889
     """
     return _reference_bandwidth(checks.vector(x, "x"), "x")
 
@@ -48,6 +55,12 @@ def kde2d(
     Returns
     -------
     Density
+
+    Examples
+    --------
+    >>> iris = bdt.iris()
+    >>> bdt.kde2d(iris["Sepal.Length"], iris["Sepal.Width"], n=50).z.shape
+    (50, 50)
     """
     xs = checks.vector(x, "x")
     ys = checks.vector(y, "y", len(xs))

@@ -1,6 +1,8 @@
 """R's generalised inverse and covariance."""
 
-from typing import Any, overload
+from __future__ import annotations
+
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -30,6 +32,11 @@ def ginv(x: ArrayLike, tol: float = 2**-26) -> Any:
     -------
     ndarray of shape (n, m)
         A DataFrame, with rows and columns exchanged, if `x` is one.
+
+    Examples
+    --------
+    >>> bdt.ginv([[3, 4]]).round(2).tolist()
+    [[0.12], [0.16]]
     """
     x = as_pandas(x)
     matrix = checks.finite(x, "x")
@@ -42,11 +49,11 @@ def ginv(x: ArrayLike, tol: float = 2**-26) -> Any:
 
 
 @overload
-def cov(x: pd.DataFrame, method: str = ...) -> pd.DataFrame: ...
+def cov(x: pd.DataFrame, method: Literal["pearson", "spearman"] = ...) -> pd.DataFrame: ...
 @overload
-def cov(x: ArrayLike, method: str = ...) -> Floats: ...
+def cov(x: ArrayLike, method: Literal["pearson", "spearman"] = ...) -> Floats: ...
 @serial_blas
-def cov(x: ArrayLike, method: str = "pearson") -> Any:
+def cov(x: ArrayLike, method: Literal["pearson", "spearman"] = "pearson") -> Any:
     """Compute the covariance of the columns, with divisor n - 1. R: ``cov``.
 
     Parameters
@@ -60,6 +67,11 @@ def cov(x: ArrayLike, method: str = "pearson") -> Any:
     -------
     ndarray of shape (p, p)
         A DataFrame if `x` is one.
+
+    Examples
+    --------
+    >>> bdt.cov([[1, 2], [2, 4], [3, 9]]).tolist()
+    [[1.0, 3.5], [3.5, 13.0]]
     """
     x = as_pandas(x)
     data = checks.finite(x, "x")

@@ -1,5 +1,7 @@
 """Multivariate normal samples, as MASS and mvtnorm draw them."""
 
+from __future__ import annotations
+
 import copy
 from decimal import Decimal
 from itertools import product
@@ -53,6 +55,11 @@ def mvrnorm(
     -------
     ndarray of shape (n, p), or (p,) if n is 1 as in R
         A DataFrame (or Series) if `mu` is a Series or `sigma` a DataFrame.
+
+    Examples
+    --------
+    >>> bdt.mvrnorm(100, [0, 0], [[2, 1], [1, 2]], rng=bdt.RRandom(1)).shape
+    (100, 2)
     """
     count, mean = int(checks.number(n, "n", least=1)), checks.vector(mu, "mu")
     sigma, names = _matched_to(mu, sigma)
@@ -97,6 +104,11 @@ def rmvnorm(
     -------
     ndarray of shape (n, p)
         A DataFrame if `mean` is a Series or `sigma` a DataFrame.
+
+    Examples
+    --------
+    >>> bdt.rmvnorm(1, [0, 0], [[2, 1], [1, 2]], rng=bdt.RRandom(1)).round(4)
+    array([[-0.7885,  0.0216]])
     """
     if mean is None and sigma is None:
         raise BdtError("Give `mean` or `sigma`, so that the number of variables is known.")

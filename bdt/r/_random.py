@@ -1,7 +1,9 @@
 """R's default random number generator."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,11 +37,11 @@ class RRandom:
 
     Examples
     --------
-    >>> RRandom(1).sample(10).tolist()
+    >>> bdt.RRandom(1).sample(10).tolist()
     [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
     """
 
-    def __init__(self, seed: float, sample_kind: str = "Rejection") -> None:
+    def __init__(self, seed: float, sample_kind: Literal["Rejection", "Rounding"] = "Rejection") -> None:
         seed = int(checks.number(seed, "seed"))
         if abs(seed) >= 2**31:
             raise BdtError(f"`seed` must lie between -2147483647 and 2147483647, as in R, but is {seed}.")
@@ -58,6 +60,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).runif(3).round(4).tolist()
+        [0.2655, 0.3721, 0.5729]
         """
         count = draw_count(n, "n")
         low, high = recycled(min, "min", count), recycled(max, "max", count)
@@ -77,6 +84,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).rnorm(3).round(4).tolist()
+        [-0.6265, 0.1836, -0.8356]
         """
         count = draw_count(n, "n")
         centre, spread = recycled(mean, "mean", count), recycled(sd, "sd", count)
@@ -96,6 +108,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).rbinom(3, 10, 0.5).tolist()
+        [4, 4, 5]
         """
         count = draw_count(n, "n")
         trials, chances = at_least_zero(size, "size", count), at_least_zero(prob, "prob", count)
@@ -140,6 +157,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).rexp(3).round(4).tolist()
+        [0.7552, 1.1816, 0.1457]
         """
         count = draw_count(n, "n")
         return 1 / above_zero(rate, "rate", count) * draw(self._stream, count, Exponential)
@@ -158,6 +180,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).rgamma(3, 2).round(4).tolist()
+        [0.8309, 3.5708, 3.4632]
         """
         count = draw_count(n, "n")
         if scale is not None and np.any(np.asarray(rate) != 1):
@@ -179,6 +206,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).rchisq(3, 2).round(4).tolist()
+        [0.3103, 3.7648, 3.609]
         """
         return self.rgamma(n, at_least_zero(df, "df", draw_count(n, "n")) / 2, scale=2)
 
@@ -194,6 +226,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).rt(3, 5).round(4).tolist()
+        [-0.6577, -0.5973, 0.5189]
         """
         count = draw_count(n, "n")
         return draw(self._stream, count, StudentT, above_zero(df, "df", count))
@@ -217,6 +254,11 @@ class RRandom:
         Returns
         -------
         ndarray of shape (size,)
+
+        Examples
+        --------
+        >>> bdt.RRandom(1).sample(10, 3).tolist()
+        [9, 4, 7]
         """
         if not isinstance(replace, int | np.bool_):
             raise BdtError("`replace` must be True or False. Give weights as prob=.")

@@ -1,5 +1,7 @@
 """The decision boundary between two Gaussian classes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -58,6 +60,11 @@ class Boundary:
         -------
         ndarray of shape (0,), (1,) or (2,)
             In increasing order.
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], 1).boundary().roots()
+        array([1.])
         """
         if len(self.linear) != 1:
             raise BdtError(f"roots() needs one dimension, not {len(self.linear)}. Use equation() or a plot.")
@@ -86,6 +93,11 @@ class Boundary:
             By default the rule's own variable names, or x1, x2, ...
         digits : int
             Significant digits of each coefficient.
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([[0, 0], [2, 0]], 1).boundary().equation(["age", "dose"])
+        '-2 age + 2 = 0'
         """
         names = self._names if names is None else names
         if len(names) != len(self.linear):

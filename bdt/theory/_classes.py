@@ -86,6 +86,11 @@ class GaussianClasses:
             The classes' shares of the rows by default.
         data, formula
             As for `lda`.
+
+        Examples
+        --------
+        >>> bdt.GaussianRule.from_data("Species ~ .", data=bdt.iris(), covariance="full").means.shape
+        (3, 4)
         """
         structure = checks.one_of(covariance, "covariance", STRUCTURES)
         summary = training(x, grouping, data, formula, None).summary()[0]
@@ -136,6 +141,11 @@ class GaussianClasses:
         Returns
         -------
         ndarray or DataFrame of shape (n, K)
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], 1).discriminants([0]).round(3)
+        array([[-0.693, -2.693]])
         """
         table = self._points(x)
         values = self._gaussians.offsets[:, None] - self._gaussians.distances(table.rows(slice(None))) / 2
@@ -157,6 +167,11 @@ class GaussianClasses:
         Returns
         -------
         ndarray or DataFrame of shape (n, K)
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], 1).posterior([0]).round(3)
+        array([[0.881, 0.119]])
         """
         table, posterior = self._posterior(x, missing)
         return table.labelled(posterior.T, self.labels)
@@ -172,6 +187,11 @@ class GaussianClasses:
         Returns
         -------
         GaussianRule
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([[0, 0], [2, 1]], 1).marginal([1]).means.tolist()
+        [[0.0], [1.0]]
         """
         chosen = [variables] if isinstance(variables, str | int | np.integer) else list(variables)
         columns = [position_of(each, self._columns.names or self.variables, "variable") for each in chosen]

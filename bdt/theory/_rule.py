@@ -81,6 +81,11 @@ class GaussianRule(GaussianClasses):
         Returns
         -------
         ndarray or Series of shape (n,)
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], 1).classify([-1, 0.9, 3], reject=0.9).tolist()
+        [0, None, 1]
         """
         table, posterior = self._posterior(x, missing)
         least = None if reject is None else checks.share(reject, "reject")
@@ -100,6 +105,11 @@ class GaussianRule(GaussianClasses):
         Returns
         -------
         Boundary
+
+        Examples
+        --------
+        >>> print(bdt.GaussianRule([0, 2], 1).boundary(loss=[[0, 10], [1, 0]]))
+        point: -2 x - 0.3025851 = 0
         """
         both = [position_of(first, self.labels), position_of(second, self.labels)]
         costs, names = self._loss(loss), listed(self.labels[k] for k in both)
@@ -138,6 +148,11 @@ class GaussianRule(GaussianClasses):
         -------
         ndarray of shape (K, K)
             Each column sums to 1.
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], 1).confusion().round(3).tolist()
+        [[0.841, 0.159], [0.159, 0.841]]
         """
         return confusion(self._densities, self.priors, self._loss(loss))
 
@@ -155,20 +170,43 @@ class GaussianRule(GaussianClasses):
         Returns
         -------
         float
+
+        Examples
+        --------
+        >>> round(bdt.GaussianRule([0, 2], 1).risk([[0, 10], [1, 0]]), 4)
+        0.3587
         """
         costs = self._loss(loss)
         return float((costs * confusion(self._densities, self.priors, costs)).sum(axis=0) @ self.priors)
 
     def bayes_error(self) -> float:
-        """Compute the least possible error rate, which is the `risk` when every error costs 1."""
+        """Compute the least possible error rate, which is the `risk` when every error costs 1.
+
+        Examples
+        --------
+        >>> round(bdt.GaussianRule([0, 2], 1).bayes_error(), 4)
+        0.1587
+        """
         return _bayes_error.bayes_error(self._only_pair("")) if len(self.labels) == 2 else self.risk()
 
     def bhattacharyya_bound(self) -> float:
-        """Bound the Bayes error of two classes by ∫ √(P₀ p₀ · P₁ p₁) dx."""
+        """Bound the Bayes error of two classes by ∫ √(P₀ p₀ · P₁ p₁) dx.
+
+        Examples
+        --------
+        >>> round(bdt.GaussianRule([0, 2], [1, 4]).bhattacharyya_bound(), 4)
+        0.3661
+        """
         return _bayes_error.bhattacharyya_bound(self._only_pair("A bound on the Bayes error"))
 
     def chernoff_bound(self) -> float:
-        """Bound the Bayes error of two classes by the least ∫ (P₀ p₀)^s (P₁ p₁)^(1-s) dx for 0 ≤ s ≤ 1."""
+        """Bound the Bayes error of two classes by the least ∫ (P₀ p₀)^s (P₁ p₁)^(1-s) dx for 0 ≤ s ≤ 1.
+
+        Examples
+        --------
+        >>> round(bdt.GaussianRule([0, 2], [1, 4]).chernoff_bound(), 4)
+        0.3565
+        """
         return _bayes_error.chernoff_bound(self._only_pair("A bound on the Bayes error"))
 
     def minimax(self) -> GaussianRule:
@@ -177,6 +215,11 @@ class GaussianRule(GaussianClasses):
         Returns
         -------
         GaussianRule
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], [1, 4]).minimax().confusion().diagonal().round(4)
+        array([0.7547, 0.7547])
         """
         return self._with_priors(minimax_priors(self._densities))
 
@@ -192,6 +235,11 @@ class GaussianRule(GaussianClasses):
         -------
         GaussianRule
             With the priors that give that rate.
+
+        Examples
+        --------
+        >>> bdt.GaussianRule([0, 2], 1).neyman_pearson(0.05).boundary().roots().round(3)
+        array([1.645])
         """
         self._only_pair("Neyman and Pearson's rule")
         if not 0 < (rate := checks.number(alpha, "alpha")) < 1:
@@ -205,6 +253,11 @@ class GaussianRule(GaussianClasses):
         -------
         Roc
             The second class is the positive one, and the thresholds are on its posterior.
+
+        Examples
+        --------
+        >>> round(bdt.GaussianRule([0, 2], 1).roc().auc, 4)
+        0.9214
         """
         return exact_roc(self._only_pair("A ROC curve"), self.labels[1])
 

@@ -39,7 +39,7 @@ def sampled_confusion(densities: Densities, priors: Floats, loss: Floats, is_rou
             np.multiply(z[rows], z[columns], out=terms[1:])
             level, slope = (even @ terms).reshape(classes, -1), (odd @ z).reshape(classes, -1)
             totals += _counted(level + slope, weights) + _counted(level - slope, weights)
-        confusion = totals / (2 * count)
+        confusion: Floats = totals / (2 * count)
         # The likeliest decision takes what is left, since the others are known more closely.
         confusion[confusion.argmax(axis=0), np.arange(classes)] += 1 - confusion.sum(axis=0)
         return confusion

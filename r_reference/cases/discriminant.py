@@ -106,7 +106,7 @@ def _seeded_script(function: str) -> Case:
     return Case(f"{function}/seeded-script", r, python, IRIS, BIT_FOR_BIT)
 
 
-def _student_t(estimator: str, x: Any, grouping: Any, newdata: Any) -> Any:
+def _student_t(estimator: Any, x: Any, grouping: Any, newdata: Any) -> Any:
     return bdt.qda(x, grouping, method=estimator).predict(newdata, method="student-t").posterior
 
 

@@ -35,7 +35,7 @@ def _cases(name: str, formula: str, train: str, test: str) -> list[Case]:
 
 def _pima_errors(train: Any, test: Any) -> list[int]:
     fit = bdt.qda("type ~ .", data=train)
-    methods = ("plug-in", "predictive", "debiased", "student-t")
+    methods: Any = ("plug-in", "predictive", "debiased", "student-t")
     return [(fit.predict(test, method=method).labels != test["type"]).sum() for method in methods]
 
 

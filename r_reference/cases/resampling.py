@@ -24,7 +24,8 @@ def train_case(
     scales: bool = False,
 ) -> Case:
     def python(d: pd.DataFrame) -> dict[str, Any]:
-        rng, steps = bdt.RRandom(seed), ["center", "scale"] if scales else []
+        rng = bdt.RRandom(seed)
+        steps: Any = ["center", "scale"] if scales else []
         fit = bdt.train(
             "g ~ .",
             data=d,

@@ -63,6 +63,11 @@ def test_the_verdict_is_on_the_first_screen_and_nothing_sticks_out(page, width):
 def test_nothing_is_cut_off_in_print(page):
     page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 1000})
     page.emulate_media(media="print")
+    # A word is split only where the style allows a break anywhere.
+    splitting = (
+        "[...document.querySelectorAll('main *')].filter(e => getComputedStyle(e).overflowWrap == 'anywhere')"
+    )
+    assert page.evaluate(f"{splitting}.length") == 0
     cut_off = (
         "[...document.querySelectorAll('html, .scroll, pre')].filter(e => e.scrollWidth > e.clientWidth + 1)"
     )
@@ -81,7 +86,7 @@ def test_the_table_of_checks_unfolds(page):
 @pytest.mark.parametrize("page", ["analyze"], indirect=True)
 def test_users_text_is_shown_and_not_run(page):
     assert page.get_by_role("cell", name=AWKWARD_LABELS[0]).first.is_visible()
-    assert (page.locator("script").count(), page.locator("img").count()) == (0, 3)
+    assert (page.locator("script").count(), page.locator("img").count()) == (0, 6)
 
 
 @pytest.mark.parametrize("page", ["reproduce"], indirect=True)
@@ -98,3 +103,11 @@ def test_on_a_phone_a_figure_opens_at_full_size(page):
     picture.click()
     assert picture.bounding_box()["width"] >= picture.evaluate("image => image.naturalWidth") > 360
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("page", ["analyze"], indirect=True)
+def test_on_a_phone_a_wide_table_keeps_its_first_column(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    table = page.locator(".scroll").first
+    assert table.evaluate("table => table.scrollLeft = table.scrollWidth - table.clientWidth") > 50
+    assert table.locator("td").first.bounding_box()["x"] == pytest.approx(table.bounding_box()["x"], abs=1)

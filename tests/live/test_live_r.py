@@ -146,3 +146,20 @@ _OUTLIER = "matrix(c(0:2, 4:6, 100)), rep(1:2, 3:4), CV = TRUE"
 )
 def test_r_behaves_as_the_list_of_differences_says(claim):
     assert np.array_equal(live_r().require(f"set.seed(1); {claim}"), [1])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--cost", "virginica=3"],
+        ["--method", "rda"],
+        ["--method", "lda-mve"],
+        ["--method", "qda-t", "--select"],
+    ],
+)
+def test_the_script_repeats_the_held_out_groups(run, iris, options):
+    iris.assign(
+        plot=np.arange(150) // 15, **{"Sepal.Width": iris["Sepal.Width"] + np.sin(np.arange(150)) / 20}
+    ).to_csv("input.csv", index=False)
+    outcome = run("analyze", "input.csv", "--class", "Species", "--group", "plot", "--live", *options)
+    assert (outcome.status, "and on the held-out groups" in outcome.out) == (0, True)

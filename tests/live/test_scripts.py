@@ -157,3 +157,47 @@ def test_a_function_is_called_stored_and_replayed(tmp_path, monkeypatch):
     assert parity.RFunction("trim", source)([1, 2, 3, 4, 100], by=0.2) == 3
     with pytest.raises(bdt.BdtError, match="No answer is stored"):
         parity.RFunction("trim", source)([1, 2], by=0.2)
+
+
+_SAMPLES = (
+    "import numpy as np\nfrom scipy import stats\na, b = np.sqrt([2, 3, 5, 7]), np.sqrt([6, 11, 13, 19])\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("in_r", "right", "wrong"),
+    [
+        (
+            "sd_a <- sd(a); sd_b <- sd(b)",
+            "b_sd, a_sd = b.std(ddof=1), a.std(ddof=1)",
+            "a_sd, b_sd = b.std(ddof=1), a.std(ddof=1)",
+        ),
+        (
+            "test <- t.test(a, conf.level = 0.9)",
+            "test = stats.ttest_1samp(a, 0)\nci = test.confidence_interval(0.9)",
+            "test = stats.ttest_1samp(a, 0)\nci = test.confidence_interval()",
+        ),
+        (
+            "test <- t.test(a)\nprint(test$estimate)",
+            "test = stats.ttest_1samp(a, 0)\nprint(a.mean())",
+            "test = stats.ttest_1samp(a, 0)\nprint(np.median(a))",
+        ),
+        (
+            "t.test(a, b)",
+            "test = stats.ttest_ind(a, b, equal_var=False)\nprint(test.statistic, test.pvalue)",
+            "test = stats.ttest_ind(b, a, equal_var=False)\nprint(test.statistic, test.pvalue)",
+        ),
+    ],
+)
+def test_equal_values_do_not_hide_a_wrong_port(run, in_r, right, wrong):
+    Path("a.R").write_text(f"a <- sqrt(c(2, 3, 5, 7)); b <- sqrt(c(6, 11, 13, 19))\n{in_r}")
+    for port, status in ((right, 0), (wrong, 1)):
+        Path("a.py").write_text(_SAMPLES + port)
+        assert run("compare", "a.R", "a.py", "--strict").status == status
+
+
+def test_among_many_variables_a_hidden_change_is_still_seen(run):
+    many = "".join(f"v{at} = {at}.5\n" for at in range(250))
+    Path("a.R").write_text(f"{many}last <- length(list2env(list(v7 = 1), globalenv())) * 0")
+    Path("a.py").write_text(f"{many}last = 0")
+    assert run("compare", "a.R", "a.py").out.splitlines()[1].startswith("v7 ")

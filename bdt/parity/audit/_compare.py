@@ -1,7 +1,8 @@
 """Compare one result with R's, and say why they differ."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
 
 from bdt.parity.audit._plan import USER_DIGITS, checked_digits
 from bdt.parity.causes import explained
@@ -10,7 +11,7 @@ from bdt.parity.objects import Adapters, as_value
 
 
 def compare(
-    ours: Any, theirs: Any, digits: int = USER_DIGITS, *, adapters: Adapters | None = None
+    ours: object, theirs: object, digits: int = USER_DIGITS, *, adapters: Adapters | None = None
 ) -> Comparison:
     """Compare a Python result with R's, and name the cause if they differ. R: ``all.equal``, but stricter.
 
@@ -31,6 +32,11 @@ def compare(
     Returns
     -------
     Comparison
+
+    Examples
+    --------
+    >>> print(bdt.parity.compare([0, 4, 9], [1, 5, 10]).cause)
+    off by one
     """
     judgement = judge(
         as_value(ours, adapters), as_value(theirs, adapters), Rule(checked_digits(digits)), Hints()
@@ -42,7 +48,7 @@ def compare(
 
 
 def assert_agrees(
-    ours: Any, theirs: Any, digits: int = USER_DIGITS, *, adapters: Adapters | None = None
+    ours: object, theirs: object, digits: int = USER_DIGITS, *, adapters: Adapters | None = None
 ) -> None:
     """Raise an AssertionError, with the cause, unless `compare` finds agreement. R: ``expect_equal``.
 
@@ -50,6 +56,10 @@ def assert_agrees(
     ----------
     ours, theirs, digits, adapters
         As for `compare`.
+
+    Examples
+    --------
+    >>> bdt.parity.assert_agrees(0.1 + 0.2, 0.3)
     """
     __tracebackhide__ = True
     if not (outcome := compare(ours, theirs, digits, adapters=adapters)):

@@ -90,8 +90,8 @@ def run(
             if setting.seconds is not None and (waited := waited + 0.1) > setting.seconds:
                 raise ScriptError(f"{script} was stopped after {setting.seconds:.0f} seconds.")
             with suppress(OSError, IndexError):
-                line = (scratch / "progress").read_text().splitlines()[-1]
-                setting.progress(f"Running {script}, at line {line.strip()}")
+                place = (scratch / "progress").read_text().splitlines()[-1]
+                setting.progress(f"Running {script}, at line {place.strip()}")
             if setting.watch:
                 *lines, unfinished = (unfinished + reader.read()).split(b"\n")
                 for line in lines + ([unfinished] if unfinished and process.returncode is not None else []):

@@ -55,3 +55,14 @@ for (form in c("bzip2", "xz", "zstd")) saveRDS(small, paste0("small-", form, ".r
 saveRDS(small, "small-ascii.rds", ascii = TRUE, compress = FALSE)
 writeBin(serialize(small, NULL, ascii = NA), "small-hex.rds")
 writeBin(serialize(small, NULL, xdr = FALSE), "small-native.rds")
+
+spss <- haven::labelled_spss
+saveRDS(data.frame(
+  single = spss(c(1.5, 99, 3, 4), na_values = 99),
+  range = spss(c(-9, 2, -7, 4), na_range = c(-9, -1)),
+  answer = spss(c(0, 1, 9, 1), c(no = 0, yes = 1, refused = 9), na_values = 9)
+), "user-missing.rds")
+cars <- data.frame(speed = c(4, 7, 8, 9), far = c(FALSE, TRUE, FALSE, TRUE))
+some <- cars[c(2, 4), ]
+guess <- function(rows) predict(lm(far ~ speed, cars), rows) > 0.5
+saveRDS(list(cars = cars, all = guess(cars), some = some, part = guess(some), counts = table(1:4)), "rows.rds")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import bdt
-from tests.commands.test_analyze import OUT, TWO
+from tests.analysis.test_analyze import OUT, TWO
 from tests.helpers import DATA, contents
 
 pytestmark = pytest.mark.usefixtures("without_figures")

@@ -134,3 +134,10 @@ def test_reading_leaves_the_warning_filters_alone(monkeypatch):
     bdt.read_r(FOLDER / "values.RData")
     monkeypatch.setattr(warnings, "catch_warnings", lambda *arguments, **options: 1 / 0)
     assert bdt.read_r(FOLDER / "small-xz.rds")["k"] == 3.25
+
+
+def test_a_vector_named_by_a_frames_rows_gets_its_index():
+    values = bdt.read_r(FOLDER / "rows.rds")
+    for vector, frame in (("all", "cars"), ("part", "some")):
+        assert pd.crosstab(values[vector], values[frame]["far"]).to_numpy().sum() == len(values[frame])
+    assert values["counts"].index.tolist() == ["1", "2", "3", "4"]

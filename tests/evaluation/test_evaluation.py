@@ -1,4 +1,4 @@
-"""Properties of splits, evaluation, selection and sda. R's values are in `tests/parity`."""
+"""Properties of splits, evaluation, selection and sda. R's values are in `r_reference`."""
 
 import tracemalloc
 

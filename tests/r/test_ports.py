@@ -1,4 +1,4 @@
-"""Identities and bad input. The ports' numbers are checked against R in `tests/parity`."""
+"""Identities and bad input. The ports' numbers are checked against R in `r_reference`."""
 
 from itertools import product
 from statistics import NormalDist

@@ -1,4 +1,4 @@
-"""What formulas refuse and report. Their columns and names are checked against R in `tests/parity`."""
+"""What formulas refuse and report. Their columns and names are checked against R in `r_reference`."""
 
 import re
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tests.commands.test_writing import COMMAND
 from tests.helpers import DATA, ROOT, page_text
+from tests.report.test_writing import COMMAND
 
 WORKSPACE = DATA / "from-r" / "values.RData"
 VISITS = pd.DataFrame(

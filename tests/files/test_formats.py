@@ -10,7 +10,8 @@ import pyreadstat
 import pytest
 
 import bdt
-from tests.commands.test_files import FRAME
+from bdt.files import read_frame
+from tests.files.test_files import FRAME
 from tests.helpers import DATA
 
 
@@ -116,3 +117,37 @@ def test_a_scale_with_some_labels_is_numbers(read, tmp_path, suffix):
             2,
             1,
         ]
+
+
+def test_spss_codes_for_a_gap_are_gaps_in_every_format(read, tmp_path):
+    from_r = bdt.read_r(DATA / "from-r" / "user-missing.rds")
+    frame = pd.DataFrame({"single": [1.5, 99, 3, 4], "range": [-9.0, 2, -7, 4]})
+    codes = {"single": [99], "range": [{"lo": -9, "hi": -1}]}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", missing_ranges=codes)
+    for found in (from_r, read_frame(tmp_path / "a.sav")):
+        assert found[["single", "range"]].isna().to_numpy().T.tolist() == [[0, 1, 0, 0], [1, 0, 1, 0]]
+    assert from_r["answer"].cat.categories.tolist() == ["no", "yes"]
+
+
+def test_a_sas_transport_file(read, tmp_path):
+    frame = FRAME.set_axis([f"v{at}" for at in range(FRAME.shape[1])], axis=1)
+    frame.columns = [name if old != "espèce" else "kind" for name, old in zip(frame, FRAME, strict=True)]
+    pyreadstat.write_xport(frame, tmp_path / "made.xpt")
+    found = read((tmp_path / "made.xpt").read_bytes(), "kind", name="a.XPT").frame
+    assert found.select_dtypes(float).to_numpy() == pytest.approx(frame.select_dtypes("number").to_numpy())
+
+
+def test_a_workbook_is_read_under_any_name_and_arff_is_refused(read):
+    assert len(read(workbook(Data=FRAME), name="data.csv").frame) == 12
+    with pytest.raises(bdt.BdtError, match="ARFF"):
+        read("@relation birds\n@attribute x numeric\n@attribute espèce {a,b}\n@data\n1,a\n2,b\n")
+
+
+@pytest.mark.parametrize(("top", "left", "place"), [(18, 2, "header in row 18"), (3, 9, "column 9")])
+def test_a_second_table_on_the_sheet_is_named(read, top, left, place):
+    book = workbook(Data=FRAME)
+    for down, row in enumerate([["kind", "mean"], ["a", 1.5], ["b", 2.5], ["c", 3.5]]):
+        for across, cell in enumerate(row):
+            book["Data"].cell(top + down, left + across, cell)
+    with pytest.raises(bdt.BdtError, match=f"a second table, .*{place}"):
+        read(book)

@@ -1,4 +1,4 @@
-"""Identities, forms of data and bad input. The fits' numbers are checked against MASS in `tests/parity`."""
+"""Identities, forms of data and bad input. The fits' numbers are checked against MASS in `r_reference`."""
 
 from functools import partial
 

@@ -154,3 +154,44 @@ def test_labels_are_never_mathematics(ax):
 def test_bad_calls(call, message, ax):
     with pytest.raises(bdt.BdtError, match=message):
         call(ax)
+
+
+def test_the_lines_follow_the_loss():
+    ax = plots.densities(bdt.GaussianRule([0, 2], 1), loss=[[0, 10], [1, 0]])
+    assert ax.lines[-1].get_xdata()[0] == pytest.approx(1 - np.log(10) / 2)
+    rule, loss = bdt.GaussianRule([[0, 0], [2, 0], [0, 2]], 1), np.array([[0, 4, 1], [1, 0, 9], [2, 1, 0]])
+    lines = [each for each in plots.regions(rule, loss=loss).collections if not each.filled]
+    points = np.vstack([each.get_paths()[0].vertices for each in lines])
+    risks = np.sort(rule.posterior(points) @ loss.T)
+    assert np.median(risks[:, 1] - risks[:, 0]) < 1e-3
+
+
+def test_an_exact_roc_curve_lies_over_one_from_data():
+    curve = bdt.roc([0, 0, 1, 1], [1, 3, 2, 4])
+    ax = plots.roc(bdt.GaussianRule([0, 2], 1).roc(), plots.roc(curve, label="_mine $x$"))
+    assert ax.lines[1].get_ydata().tolist() == curve.sensitivities.tolist()
+    assert [each.get_text() for each in ax.get_legend().get_texts()] == [
+        " _mine $x$, area 0.750",
+        " exact, area 0.921",
+    ]
+
+
+def test_arrows_are_the_standardized_coefficients(iris):
+    fit = bdt.lda("Species ~ .", data=iris)
+    tips = {each.get_text(): each.xy for each in plots.scores(fit, arrows=True).texts}
+    ratios = np.array([tips[name] for name in fit.variables]) / fit.summary().standardized.to_numpy()
+    assert np.ptp(np.abs(ratios)) < 1e-9
+
+
+def test_densities_and_quantiles(iris):
+    panel = plots.ldahist(iris["Sepal.Length"], iris["Species"], type="density").figure.axes[1]
+    assert panel.lines[0].get_ydata().tolist() == bdt.density(iris["Sepal.Length"][:50], "SJ").y.tolist()
+    x, y = plots.chisq_qq(iris.iloc[:50, :4]).lines[1].get_data()
+    assert (x[0], y.sum()) == pytest.approx((0.2971095, 49 * 4))  # R's qchisq(0.01, 4)
+
+
+def test_the_histograms_legend_has_their_colours(iris):
+    ax = plots.scores(bdt.lda("Species ~ Petal.Length", data=iris))
+    assert [each.get_facecolor() for each in ax.get_legend().get_patches()] == [
+        each.get_facecolor() for each in ax.patches[::2]
+    ]

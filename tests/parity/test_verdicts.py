@@ -229,3 +229,10 @@ def test_what_release_0_2_0_stored_still_serves(compare):
         Path("bdt-comparison/report-earlier-1.html").read_bytes(),
     ) == (["centre"], earlier)
     assert set(re.findall(r'"(\w+)":', results)) <= set(re.findall(r"'(\w+)':", str(outcome.results)))
+
+
+def test_every_row_of_the_translation_table_agrees(compare):
+    folder = PAIRS.with_name("every-row")
+    outcome = compare(folder / "analysis.R", folder / "port.py", "--strict", "--accept", "off by one")
+    others = {name for name, each in outcome.variables.items() if each["verdict"] != "agrees"}
+    assert (outcome.status, len(outcome.variables), others) == (0, 50, {"partition", "folds"})
