@@ -24,11 +24,13 @@ _RDA_IN_R = """list(
     own <- lapply(split(data.frame(x), y), cov)
     pooled <- Reduce(`+`, Map(`*`, own, tabulate(y) - 1)) / (nrow(x) - nlevels(y))
     blended <- lapply(own, function(each) (1 - param$lambda) * each + param$lambda * pooled)
-    sphered <- lapply(blended, function(a) (1 - param$gamma) * a + param$gamma * mean(diag(a)) * diag(ncol(x)))
+    sphere <- function(a) mean(diag(a)) * diag(ncol(x))
+    sphered <- lapply(blended, function(a) (1 - param$gamma) * a + param$gamma * sphere(a))
     list(means = rowsum(as.matrix(x), y) / tabulate(y), sigmas = sphered, counts = tabulate(y))
   },
   predict = function(modelFit, newdata, ...) with(modelFit, names(sigmas)[max.col(sapply(seq_along(sigmas),
-    function(k) log(counts[k]) - (log(det(sigmas[[k]])) + mahalanobis(newdata, means[k, ], sigmas[[k]])) / 2), "first")])
+    function(k) 2 * log(counts[k]) - log(det(sigmas[[k]])) - mahalanobis(newdata, means[k, ], sigmas[[k]])
+  ), "first")])
 )"""
 
 

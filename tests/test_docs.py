@@ -29,11 +29,11 @@ def test_the_examples(page, run):
     for command, shown in commands:
         program, *arguments = shlex.split(command)
         if program == "python":
-            subprocess.run([sys.executable, *arguments], check=True)
+            assert subprocess.check_output([sys.executable, *arguments], text=True) == shown
         else:
             outcome = run(*arguments)
             assert (program, outcome.err + outcome.out) == ("bdt", shown)
-            assert outcome.status == int(arguments[0] == "compare" and "differ" in shown.partition("\n")[0])
+            assert outcome.status == int(arguments[0] == "compare" and bool(re.match(r".* differs?\.\n", shown)))
 
 
 def public_functions():
@@ -52,7 +52,7 @@ def public_functions():
         bdt.Prediction,
         bdt.Trained,
     ):
-        methods = inspect.getmembers(kind, inspect.isroutine)
+        methods = inspect.getmembers(kind, lambda each: inspect.isfunction(each) or inspect.ismethod(each))
         found |= {each.__qualname__: each for name, each in methods if not name.startswith("_")}
     return found
 
