@@ -18,7 +18,9 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if re.search("```(pycon|console)", page.read_text("utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_the_examples(page, run):
     shutil.copytree(ROOT / "examples", "examples")
@@ -33,7 +35,9 @@ def test_the_examples(page, run):
         else:
             outcome = run(*arguments)
             assert (program, outcome.err + outcome.out) == ("bdt", shown)
-            assert outcome.status == int(arguments[0] == "compare" and bool(re.match(r".* differs?\.\n", shown)))
+            assert outcome.status == int(
+                arguments[0] == "compare" and bool(re.match(r".* differs?\.\n", shown))
+            )
 
 
 def public_functions():

@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ContextDecorator
+from contextlib import ContextDecorator, ExitStack
 from functools import cache
 from typing import Any, TypeVar
 
@@ -31,17 +31,16 @@ class _BlasHold(ContextDecorator):
     """
 
     def __init__(self) -> None:
-        self._depth, self._threads, self._held = 0, 1, list[tuple[Any, int]]()
+        self._depth, self._threads, self._limit = 0, 1, ExitStack()
 
     def __enter__(self) -> int:
         if threading.current_thread() is not threading.main_thread():
             return 1
         if self._depth == 0:
-            counts = [(library, library.get_num_threads() or 1) for library in _blas().lib_controllers]
-            self._threads = min(*[count for _, count in counts] or [1], _MOST_THREADS)
-            self._held = [(library, count) for library, count in counts if count > 1]
-            for library, _ in self._held:
-                library.set_num_threads(1)
+            counts = [library.num_threads or 1 for library in _blas().lib_controllers] or [1]
+            self._threads = min(*counts, _MOST_THREADS)
+            if max(counts) > 1:
+                self._limit.enter_context(_blas().limit(limits=1))
         self._depth += 1
         return self._threads
 
@@ -49,8 +48,7 @@ class _BlasHold(ContextDecorator):
         if threading.current_thread() is threading.main_thread():
             self._depth -= 1
             if self._depth == 0:
-                for library, count in self._held:
-                    library.set_num_threads(count)
+                self._limit.close()
 
 
 serial_blas = _BlasHold()

@@ -171,7 +171,7 @@ def _fit_from(document: dict[str, Any], fit_type: type[Fit]) -> Fit:
         _counts=counts.astype(np.intp),
         _means=means,
         _moments=moments,
-        _gap_marks=tuple(map(str, document.get("na", ()))),
+        _gap_marks=_gap_marks(document.get("na", [])),
         _loss=None if document["loss"] is None else _array(document, "loss", sizes, "K", "K"),
         **{
             field: _array(document, field.removeprefix("_"), sizes, *shape)
@@ -182,12 +182,18 @@ def _fit_from(document: dict[str, Any], fit_type: type[Fit]) -> Fit:
 
 def _options_from(entry: dict[str, Any], fit_type: type[Fit]) -> dict[str, Any]:
     """An option that is newer than the file has its default. One whose default is None must be given."""
+    _require(isinstance(entry, dict), "options")
     options = {name: entry.get(name, default) for name, default in fit_type._defaults.items()}
     for name, value in options.items():
         is_a_number = type(value) in (int, float) and value >= 0
         is_like_the_default = isinstance(value, str | bool) and type(value) is type(fit_type._defaults[name])
         _require(value in METHODS if name == "method" else is_a_number or is_like_the_default, name)
     return {"prior": entry["prior"], **options}
+
+
+def _gap_marks(entry: Any) -> tuple[str, ...]:
+    _require(isinstance(entry, list) and all(isinstance(mark, str) for mark in entry), "na")
+    return tuple(entry)
 
 
 def _predictors_from(entry: dict[str, Any]) -> Predictors:

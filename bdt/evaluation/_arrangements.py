@@ -30,7 +30,9 @@ class Arrangements:
         if mixed:
             self._unit_of_row[np.concatenate(mixed)] = self.whole_groups + np.arange(sum(map(len, mixed)))
         self._blocks = [
-            block for block in (firsts[~is_mixed], *(codes[rows] for rows in mixed)) if len(block)
+            block.astype(np.intp)
+            for block in (firsts[~is_mixed], *(codes[rows] for rows in mixed))
+            if len(block)
         ]
 
     def count(self, most: int) -> int | None:

@@ -1,5 +1,7 @@
 """Kernel density estimates in one dimension, as `stats` makes them."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import Literal

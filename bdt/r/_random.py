@@ -135,7 +135,7 @@ class RRandom:
 
         Examples
         --------
-        >>> rng = RRandom(1)
+        >>> rng = bdt.RRandom(1)
         >>> rng.rpois(5, 3).tolist(), rng.rpois(5, 40).tolist()
         ([2, 2, 3, 5, 2], [48, 42, 30, 43, 44])
         """

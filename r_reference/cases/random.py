@@ -1,6 +1,6 @@
 """set.seed, R's distributions, sample, mvrnorm and rmvnorm."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def draw_case(
     function: str,
     seed: float,
     inputs: dict[str, Any],
-    kind: str = "Rejection",
+    kind: Literal["Rejection", "Rounding"] = "Rejection",
     agree: Standard = BIT_FOR_BIT,
 ) -> Case:
     """One call of a generator, and then a uniform to show that the stream is left where R leaves it."""

@@ -21,6 +21,7 @@ def test_iris(analyze, iris):
     assert {path.name for path in OUT.iterdir()} == {
         "report.html",
         "model.json",
+        "results.json",
         "analysis.R",
         "data.csv",
         "tables",
@@ -37,7 +38,7 @@ def test_iris(analyze, iris):
     assert (
         (OUT / "report.html").read_text(encoding="utf-8").count("<figure>")
         == len(list(OUT.glob("figures/*.png")))
-        == 3
+        == 6
     )
     saved, fitted = bdt.load_model(OUT / "model.json"), bdt.lda("Species ~ .", data=iris)
     assert saved.predict(iris).posterior.equals(fitted.predict(iris).posterior)

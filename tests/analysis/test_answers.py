@@ -56,9 +56,10 @@ def test_every_table_is_a_file(analyze, iris):
     assert_digits(table("held-out").filter(like="posterior"), in_r("lda/leave-one-out/iris", "posterior"))
     assert_digits(table("class-distances"), in_r("inference/coefficients/iris", "class_distances"))
     assert table("variables").index.tolist() == ["Petal.Length", "Petal.Width", "Sepal.Width", "Sepal.Length"]
-    assert table("classes").loc["versicolor", "95% from"] == pytest.approx(
-        stats.binomtest(48, 50).proportion_ci().low
-    )
+    # Chance would give 100 errors and there are 3, so a row counts as 1 / (1 + 2 * 3 / 100) of one.
+    found, missed = 48 / 1.06, 2 / 1.06
+    low = stats.beta.ppf(0.025, found, missed + 1)
+    assert table("classes").loc["versicolor", "95% from"] == pytest.approx(low)
     assert table("models").index.tolist() == ["lda", "qda", "naive-bayes", "sda"]
     assert "Wilks' Λ = 0.0234, F(8, 288) = 199.1, p = 1.4e-112" in page_text(OUT / "report.html")
 
@@ -169,9 +170,8 @@ def test_a_class_that_cannot_spare_a_row_is_named(analyze):
 
 
 def test_four_rows_prove_nothing_under_any_prior(analyze):
-    # Two rows are gained and none lost, so McNemar's z is the root of 2.
     outcome = analyze(two_classes([2, 2], shift=50, variables=1), "--class", "g", "--prior", "equal")
-    assert f"no more than noise (p = {stats.norm.sf(2**0.5):.2g})" in outcome.out
+    assert "too few rows for a test: their classes can be arranged in only 6 ways" in outcome.out
 
 
 def test_a_model_that_loses_to_guessing_is_not_recommended(analyze):

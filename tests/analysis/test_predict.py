@@ -37,7 +37,8 @@ def test_every_row_keeps_its_place_and_every_digit(predict):
     assert outcome.err.splitlines() == [
         "bdt: Read new.csv as UTF-8 text separated by semicolons, with its header in row 1 and decimal "
         "commas.",
-        "bdt: No class for 7 rows with a missing value.",
+        "bdt: No class for 7 rows with a missing value. --missing marginalize judges a row on the values "
+        "that it has.",
     ]
 
 

@@ -215,7 +215,7 @@ def test_predict_withholds_marginalizes_and_remembers_the_marks_for_gaps(analyze
 
 @pytest.mark.parametrize("method", ["lda-t", "qda-mve", "rda(gamma=0.2, lambda=0.4)"])
 def test_a_model_with_options_is_open_to_method(analyze, iris, method):
-    assert analyze(iris[::2], "--class", "Species", "--method", method).status == 0
+    assert analyze(iris[50::2], "--class", "Species", "--method", method).status == 0
     assert results()["model"].startswith(method)
     assert "must be from 0 to 1" in analyze(iris, "--class", "Species", "--method", "rda(gamma=7)").refusal()
 

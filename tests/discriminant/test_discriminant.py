@@ -148,7 +148,7 @@ def test_warnings_point_at_the_callers_line():
         ({"x": np.zeros(10_001), "grouping": range(10_001)}, "more than 10,000 different labels"),
         ({"prior": [1]}, "one value for each class"),
         ({"prior": {"a": 0.5, "c": 0.5}}, "'c', which is not a class"),
-        ({"method": "t"}, "`method` must be one of"),
+        ({"method": "robust"}, "`method` must be one of"),
         ({"data": pd.DataFrame(TWO_X)}, "goes with a formula"),
     ],
 )

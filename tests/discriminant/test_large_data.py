@@ -229,7 +229,7 @@ def test_chunks_cannot_pass_the_limit_on_classes():
 
 PAIRINGS = {
     "arrays": lambda parts, x: bdt.lda(parts[x].values, parts["code"].values).means[0, 2],
-    "box_m": lambda parts, x: bdt.box_m(parts[x], parts["code"]).statistic,
+    "box_m": lambda parts, x: bdt.box_m(parts[x].values, parts["code"].values).statistic,
     "roc": lambda parts, x: bdt.roc(parts["code"] == 2, parts[x[2]], direction="<").auc,
     "kde2d": lambda parts, x: bdt.kde2d(parts[x[0]], parts[x[2]]).z.max(),
     "estimator": lambda parts, x: LDA().fit(parts[x], parts["code"]).fit_.svd[0],

@@ -52,16 +52,23 @@ def test_damage_to_any_entry_of_version_1_is_reported(file, path):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_damage_to_any_entry_is_reported(model, path):
-    bdt.save_model(getattr(bdt, model)("g ~ poly(x, 2) + site", data=FRAME), path)
+    name, _, method = model.partition("_") if model != "naive_bayes" else (model, "", "")
+    options = {"method": method} if method else {"gamma": 0.1, "lambda_": 0.5} if name == "rda" else {}
+    if method == "mve":  # which cannot use a factor
+        fit = getattr(bdt, name)("g ~ poly(x, 2)", data=FRAME, rng=bdt.RRandom(1), **options)
+    else:
+        fit = getattr(bdt, name)("g ~ poly(x, 2) + site", data=FRAME, **options)
+    bdt.save_model(fit, path)
     assert_damage_is_reported(json.loads(path.read_text()), path)
 
 
 def assert_damage_is_reported(document, path):
     for name, value in document.items():
         spoilt = [[[1]], *([] if name in ("loss", "moments") else [None])]
-        spoilt += [value[1:]] if isinstance(value, list) and name != "within_root" else []
-        lacking = {key: each for key, each in document.items() if key != name}
-        for damaged in [lacking, *(document | {name: each} for each in spoilt)]:
+        spoilt += [value[1:]] if isinstance(value, list) and value and name != "within_root" else []
+        # The first files of this version had no "na".
+        lacking = [] if name == "na" else [{key: each for key, each in document.items() if key != name}]
+        for damaged in [*lacking, *(document | {name: each} for each in spoilt)]:
             path.write_text(json.dumps(damaged))
             with pytest.raises(bdt.BdtError, match=r"is damaged|is not a bdt model"):
                 bdt.load_model(path)

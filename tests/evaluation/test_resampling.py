@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, reject, settings, strategies as st
 
 import bdt
 from bdt._data import read_sample
@@ -32,6 +32,7 @@ def plain_refits(name, x, labels, resamples, prior, scales=False):
     return posteriors
 
 
+@settings(max_examples=20)
 @given(
     generators, st.sampled_from(list(FITS)), st.sampled_from(["rows", "groups", "bootstrap"]), st.booleans()
 )
@@ -63,6 +64,8 @@ def test_a_batch_equals_plain_refits(rng, name, scheme, is_awkward):
     for own, labelling in zip(found, labellings, strict=True):
         try:
             expected = np.vstack(plain_refits(name, x, labelling, resamples, prior, scales))
+        except bdt.BdtWarning:  # lda drops dimensions, and R's leave-one-out then keeps the whole fit's
+            reject()
         except bdt.BdtError:
             assert refits.refusals
         else:

@@ -169,7 +169,10 @@ def test_a_factor_of_measurements_gets_a_remark(read):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "is not text"),
         ("espèce,x\n" + "".join(f"{row},1\n" for row in range(501)), "more than 500 different values"),
         ("espèce," + ",".join(f"x{at}" for at in range(25_001)), "25,001 features, past the limit"),
-        ("espèce,x\n" + "".join(f"a,level {row % 501}\n" for row in range(2000)), "limit of 500 levels"),
+        (
+            "espèce,x\n" + "".join(f"{row % 2},level {row % 501}\n" for row in range(2000)),
+            "limit of 500 levels",
+        ),
     ],
     ids=lambda value: ascii(value)[:30],
 )
@@ -200,7 +203,7 @@ def test_an_identifier_is_left_out_unless_it_is_asked_for(read, values):
     ("name", "values", "remark"),
     [
         ("X", range(1, 13), "looks like an identifier, so it is left out"),
-        ("Bird ID", list("abcdef") * 2, "looks like an identifier, so it is left out"),
+        ("Bird ID", list("abcd") * 3, "looks like an identifier, so it is left out"),
         ("X", [row**2 for row in range(12)], "rises on every row"),
         ("X", ["9:30", "14:05"] * 6, "holds dates or times"),
         ("X", ["checked"] + [None] * 11, "is text that most rows lack"),
@@ -247,7 +250,7 @@ def test_joined_files_are_refused_at_the_second_header(read):
 
 
 @pytest.mark.parametrize(
-    ("cells", "remark"), [("u . u v", "add --na '.'"), ("ND 1.2 ND ND", "look like measurements")]
+    ("cells", "remark"), [("u . v u", "add --na '.'"), ("ND 1.2 ND ND", "look like measurements")]
 )
 def test_a_doubtful_factor_gets_a_remark(read, cells, remark):
     rows = "".join(f"{g},{cell}\n" for g, cell in zip("abab", cells.split(), strict=True))

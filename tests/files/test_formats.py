@@ -124,7 +124,7 @@ def test_spss_codes_for_a_gap_are_gaps_in_every_format(read, tmp_path):
     frame = pd.DataFrame({"single": [1.5, 99, 3, 4], "range": [-9.0, 2, -7, 4]})
     codes = {"single": [99], "range": [{"lo": -9, "hi": -1}]}
     pyreadstat.write_sav(frame, tmp_path / "a.sav", missing_ranges=codes)
-    for found in (from_r, read_frame(tmp_path / "a.sav")):
+    for found in (from_r, read_frame(tmp_path / "a.sav", [])):
         assert found[["single", "range"]].isna().to_numpy().T.tolist() == [[0, 1, 0, 0], [1, 0, 1, 0]]
     assert from_r["answer"].cat.categories.tolist() == ["no", "yes"]
 

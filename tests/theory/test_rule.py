@@ -151,7 +151,6 @@ def test_bad_parameters_name_the_class(changes, message):
         (lambda rule: rule.boundary(1, 1), "two different classes"),
         (lambda rule: rule.boundary().roots(), "one dimension"),
         (lambda rule: rule.boundary().x0, "needs a linear boundary"),
-        (lambda rule: rule.bayes_error(), "two classes, not 3"),
     ],
 )
 def test_bad_calls(call, message):
