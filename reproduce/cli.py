@@ -346,7 +346,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _message_for(error: Exception) -> list[str] | None:
     if hasattr(error, "format_message"):  # a usage error; Typer does not export their base class
-        return [f"{error.format_message()} See bdt --help."]
+        return [f"{error.format_message().removesuffix('.')}. See bdt --help."]
     if isinstance(error, OSError):
         return [f"{os.fspath(error.filename)}: {error.strerror}." if error.filename else f"{error}."]
     if isinstance(error, MemoryError):

@@ -82,9 +82,8 @@ def _cell(value: object, form: str) -> str:
 
 def not_independent(tests: str) -> Paragraph:
     return Paragraph(
-        f"{tests} assume that the rows are independent, and these rows seem to come in groups. So their "
-        "p-values are "
-        "too small. They are given as descriptions, and the verdict does not use them."
+        f"{tests} assume that the rows are independent, and rows that come in groups are not. So their "
+        "p-values are too small. They are given as descriptions, and the verdict does not use them."
     )
 
 

@@ -119,11 +119,12 @@ def _add_distances(answer: Answer, study: Study, limits: Floats) -> None:
     rows = training_rows(study.fit)
     own, nearest, least, is_far = _distances(study.fit, rows.table, rows.codes.astype(np.intp), limits)
     beyond, expected = int((own > limits[rows.codes]).sum()), FAR_CHANCE * len(own)
-    tails = "heavier than" if chance_of_at_least(beyond, len(own), FAR_CHANCE) < 0.01 else "no heavier than"
+    are_heavy = chance_of_at_least(beyond, len(own), FAR_CHANCE) < 0.01
     text = (
-        f"The classes' tails are {tails} a Gaussian's: {beyond:,} of the rows "
-        f"{'is far from its' if beyond == 1 else 'are far from their'} own class, where chance would give "
-        f"about {number_text(round(expected, 1))}. Far from every class: {counted(int(is_far.sum()), 'row')}."
+        f"Of the fitted rows, {beyond:,} {'is far from its' if beyond == 1 else 'are far from their'} own "
+        f"class, where chance would give about {number_text(round(expected, 1))}."
+        + (" So the classes' tails are heavier than a Gaussian's." if are_heavy else "")
+        + f" Far from every class: {counted(int(is_far.sum()), 'row')}."
     )
     answer.blocks += [Paragraph(text), figures.quantiles(own, distance_dimensions(study.fit))]
     if is_far.any():

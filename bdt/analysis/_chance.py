@@ -7,7 +7,7 @@ import numpy as np
 from bdt._data import Floats, Integers, serial_blas
 from bdt._errors import counted
 from bdt.analysis._study import Study
-from bdt.evaluation import Arrangements, p_value_of, rearranged, too_few_arrangements
+from bdt.evaluation import SIGNIFICANCE, Arrangements, p_value_of, rearranged, too_few_arrangements
 from bdt.r import RRandom
 from bdt.report import Progress
 from bdt.theory import decisions
@@ -54,6 +54,8 @@ def against_chance(study: Study, progress: Progress) -> ChanceTest:
     for labellings in rearranged(arrangements, count, at_a_time, RRandom(1)):
         progress(f"Permutation {len(null) + 1:,} of {count:,}")
         null += risks(labellings).tolist()
+    if not shortage and (least := 1 / (len(null) + 1)) >= SIGNIFICANCE:
+        shortage = f"With only {counted(count, 'permutation')}, p cannot be under {least:.2g}. Ask for more."
     times = (
         f"at random, {counted(count, 'time')}"
         if arrangements.count(count + 1) is None

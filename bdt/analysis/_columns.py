@@ -142,15 +142,17 @@ class ColumnReader:
 
     def _doubt_independence(self, name: str, values: Any, outcome: str) -> None:
         codes, labels = pd.factorize(values)
-        finding = f"Each of the {len(labels):,} values of column {name!r} lies within one class{outcome}."
+        is_known = (codes >= 0) & (self._classes.codes >= 0)
+        each = "Each" if lies_within(codes[is_known], self._classes.codes[is_known]) else "Almost every one"
+        finding = f"{each} of the {len(labels):,} values of column {name!r} lies within one class{outcome}."
         if self._groups is not None and lies_within(codes[codes >= 0], self._groups.codes[codes >= 0]):
             self.dataset.remarks += [finding] if outcome else []  # the user's groups hold these out whole
         else:
             self.dataset.may_have_groups = True
             self.dataset.doubts.append(
                 f"{finding} If it names a subject, a site or a batch, its rows are not independent, and "
-                "these "
-                f"figures are flattered. Pass --group {shlex.quote(name)}."
+                f"these figures are flattered. Pass --group {shlex.quote(name)}."
+                + (" If it is a predictor, name it in --features." if outcome else "")
             )
 
     def _labels(self, name: str, cells: Cells) -> pd.Categorical:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from bdt._data import Floats, Integers
 from bdt.analysis._suitability import is_named_like_an_identifier
+from bdt.evaluation import chance_of_at_least
 
 _ROWS_TO_INSPECT, _COLUMNS_TO_INSPECT = 20_000, 20
 
@@ -13,19 +14,26 @@ def looks_like_groups(name: str, values: pd.Categorical | Floats, classes: pd.Ca
     """Whether its values repeat, each within one class, and are more than another name for the classes."""
     if not isinstance(values, pd.Categorical) and np.any(values[:1_000] % 1 > 0):
         return False
-    codes, labels = pd.factorize(values)
+    codes, labels = pd.factorize(values, sort=True)
     is_known = (codes >= 0) & (classes.codes >= 0)
-    codes, rows = codes[is_known], int(is_known.sum())
-    if not len(classes.categories) < len(labels) <= rows - max(4, rows / 4):
+    codes, rows, count = codes[is_known], int(is_known.sum()), len(classes.categories)
+    if not count < len(labels) <= rows - max(4, rows / 4):
         return False
-    if not lies_within(codes, classes.codes[is_known]):
+    owners = np.zeros(len(labels), classes.codes.dtype)
+    owners[codes] = classes.codes[is_known]
+    # A mislabelled row must not hide the groups.
+    mixed = np.count_nonzero(np.bincount(codes, owners[codes] != classes.codes[is_known]))
+    if mixed > len(labels) / 10:
         return False
     if isinstance(values, pd.Categorical) or is_named_like_an_identifier(name):
         return True
-    # A whole measurement may separate the classes too. Groups come in runs, or are numbered without a gap.
-    return bool(
-        np.count_nonzero(np.diff(codes)) < len(labels) or np.ptp(np.asarray(labels)) == len(labels) - 1
-    )
+    # A whole measurement may separate the classes too, but it would show none of these signs of a code.
+    sizes = np.bincount(codes)
+    come_in_runs = np.count_nonzero(np.diff(codes)) < len(labels)
+    have_no_gap = not mixed and np.ptp(np.asarray(labels)) == len(labels) - 1
+    are_even = sizes.var() < sizes.mean() / 4 and sizes.mean() >= 2
+    alternate = np.count_nonzero(np.diff(owners)) >= max(2 * count, len(labels) / 4) and sizes.mean() >= 3
+    return bool(come_in_runs or have_no_gap or are_even or alternate)
 
 
 def lies_within(inner: Integers, outer: Integers) -> bool:
@@ -43,9 +51,33 @@ def copied_share(frame: pd.DataFrame) -> float:
     some = frame.iloc[:_ROWS_TO_INSPECT, :_COLUMNS_TO_INSPECT]
     if (copies := int(some.duplicated().sum())) < max(2, len(some) / 50):
         return 0.0
-    by_chance = 0.0
-    for _, own in some.drop_duplicates().groupby(some.columns[0], observed=True):
-        alike = np.prod([np.square(column.value_counts(normalize=True)).sum() for _, column in own.items()])
-        by_chance += alike * len(own) ** 2 / 2
-    # Variables go together, which makes rows alike more often than their columns alone would.
-    return copies / len(some) if copies > 10 * by_chance else 0.0
+    distinct = some.drop_duplicates()
+    is_repeated = pd.Series(np.isin(_hashes(distinct), _hashes(some[some.duplicated()])), distinct.index)
+    by_chance, unusual = 0.0, []
+    for _, own in distinct.groupby(some.columns[0], observed=True):
+        frequencies = np.array([_frequencies(column) for _, column in own.items()])
+        by_chance += np.prod(frequencies.mean(axis=1) / len(own)) * len(own) ** 2 / 2
+        commonness = np.log(frequencies).sum(axis=0)
+        unusual += own.index[commonness <= np.median(commonness)].tolist()
+    # Variables go together, which makes rows alike more often than their columns alone would. But such ties
+    # fall on the commonest values, where copies fall on any.
+    are_copies = copies > 10 * by_chance and is_repeated[unusual].mean() > is_repeated.mean() / 2
+    return copies / len(some) if are_copies else 0.0
+
+
+def rows_from_training(training: pd.DataFrame, test: pd.DataFrame) -> int:
+    """How many test rows repeat a training row, or 0 if the training rows repeat each other as often."""
+    known = pd.Series(_hashes(training[test.columns]))
+    shared = int(np.isin(_hashes(test), known).sum())
+    usual = (known.duplicated(keep=False).sum() + 1) / (len(known) + 1)
+    return shared if chance_of_at_least(shared, len(test), usual) < 0.001 else 0
+
+
+def _frequencies(values: pd.Series) -> Integers:
+    """For each value, how many times it occurs."""
+    codes = pd.factorize(values, use_na_sentinel=False)[0]
+    return np.bincount(codes)[codes]
+
+
+def _hashes(frame: pd.DataFrame) -> Integers:
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False))

@@ -47,7 +47,7 @@ class LiveCheck:
             return f"{agreement}, and on the held-out groups."
         if self.left_out_rows:
             return f"{agreement}, and on leave-one-out for {counted(self.left_out_rows, 'row')}."
-        return f"{agreement}. It has no leave-one-out for these rows, so that part was not compared."
+        return f"{agreement}. The held-out figures were not compared."
 
 
 def stored_rows(study: Study) -> pd.DataFrame:

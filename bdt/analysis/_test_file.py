@@ -9,6 +9,7 @@ from bdt._data import Sample
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis._columns import Dataset
 from bdt.analysis._dataset import complete_groups
+from bdt.analysis._dependence import rows_from_training
 from bdt.analysis._new_rows import NewRows, inputs_of
 from bdt.analysis._study import Rows
 from bdt.files import Reading, open_source
@@ -41,12 +42,22 @@ def read_test(
     dataset.remarks += rows.remarks()
     if dropped := sum(map(len, frames)) - len(test):
         dataset.remarks.append(f"Dropped {counted(dropped, 'row')} of {path} with a missing value.")
+    if test.iloc[:, 0].nunique() < 2:
+        raise BdtError(
+            f"Every complete row of {path} is in class {test.iloc[0, 0]!r}, so guessing that class cannot be "
+            "beaten. Test on two classes or more, or use bdt predict."
+        )
     if absent := [label for label, count in test.iloc[:, 0].value_counts(sort=False).items() if not count]:
         dataset.remarks.append(
             f"{path} has no row of class {listed(absent)}, which makes guessing easier there."
         )
     if path.samefile(training):
         dataset.doubts.append("The test file is the file that was fitted, so its figures are flattered.")
+    elif copies := rows_from_training(dataset.frame, test[[name for name in inputs if name != group]]):
+        (dataset.doubts if copies >= len(test) / 10 else dataset.remarks).append(
+            f"{copies:,} of the {len(test):,} test rows are also in the file that was fitted, so these "
+            "figures are flattered. Remove them from one file."
+        )
     if dataset.groups is None:
         return Rows(test)
     groups = complete_groups(test[group], source)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from bdt._data import Floats, Integers, log_prior
+from bdt._data import Floats, Integers
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis import _figures as figures
 from bdt.analysis._advice import determined_terms
@@ -86,11 +86,9 @@ def _digits(study: Study, summary: FitSummary) -> int:
         return 7
     if len(fisher) > MOST_ROWS:  # the page shows only a part, and the file has every digit
         return 7
-    fisher, centroids, log_weights = (
-        fisher[:, :MOST_ROWS],
-        centroids[:MOST_ROWS],
-        log_prior(np.asarray(study.fit.prior))[:MOST_ROWS],
-    )
+    prior = np.asarray(study.fit.prior)
+    shown = np.flatnonzero(prior)[:MOST_ROWS]
+    fisher, centroids, log_weights = fisher[:, shown], centroids[shown], np.log(prior[shown])
 
     def classify(points: Floats, rounded: Callable[[Floats], Floats]) -> Integers:
         lifted, centres = np.column_stack([points, np.ones(len(points))]), rounded(centroids)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -21,13 +21,13 @@ from bdt._data import (
     require_columns,
     serial_blas,
 )
-from bdt._errors import BdtError, counted, listed, warn
+from bdt._errors import BdtError, counted, warn
 from bdt._progress import progress_bar
 from bdt.discriminant import ModelName, choose_as_r_does, has_near_tie, model_named
 from bdt.evaluation._arrangements import Arrangements
 from bdt.evaluation._cross_validation import Refits
 from bdt.evaluation._resamples import each_group
-from bdt.formula import as_frame, training
+from bdt.formula import as_frame, columns_in, parse_formula, training
 from bdt.r import RRandom, checked_rng
 from bdt.theory import first_best
 
@@ -90,7 +90,7 @@ def permutation_test(
     prior : array of shape (K,) or mapping by label, optional
         By default, the classes' shares of all the rows.
     data, formula
-        As for `lda`, in memory. With a dot, take the groups' column out of the formula with a minus.
+        As for `lda`, in memory. A dot leaves out the column that `groups` names.
 
     Returns
     -------
@@ -103,12 +103,16 @@ def permutation_test(
     """
     model, count = model_named(method), checks.whole(n, "n", least=1)
     given = training(x, grouping, data, formula, None).in_memory("permutation_test")
+    if isinstance(groups, str) and given.formula is not None:
+        require_columns(frame := as_frame(given.source, "data"), [groups], "data")
+        others = frame.drop(columns=groups)
+        variables = parse_formula(given.formula, list(map(str, others.columns))).variables
+        if not any(groups in columns_in(each) for each in variables):
+            given = replace(given, source=others)
+        groups = frame[groups]
     everything = model.read(given)
     fit = model.fit(everything, prior)  # for its refusals and warnings
     sample, weights = everything.with_present_classes(), None if prior is None else np.asarray(fit.prior)
-    if isinstance(groups, str) and given.formula is not None:
-        require_columns(frame := as_frame(given.source, "data"), [groups], "data")
-        groups = frame[groups]
     codes = None if groups is None else _group_codes(groups, everything, sample)
     refits = Refits(model, sample, None if codes is None else each_group(codes))
     arrangements = Arrangements(sample.codes, codes)
@@ -162,7 +166,7 @@ def require_two_groups(sample: Sample, groups: Integers, name: str) -> None:
     pairs = np.unique(groups * len(sample.levels.labels) + sample.codes) % len(sample.levels.labels)
     if alone := [sample.levels.labels[code] for code in np.flatnonzero(np.bincount(pairs) == 1)]:
         raise BdtError(
-            f"Class {listed(alone)} lies in a single group of {name}, so nothing can tell the class from "
+            f"Class {alone[0]!r} lies in a single group of {name}, so nothing can tell the class from "
             "that group. Each class needs two groups or more: drop it, or add rows from another group."
         )
 

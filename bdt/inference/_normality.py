@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from math import erfc
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
@@ -103,7 +104,7 @@ def mardia(x: ArrayLike) -> Mardia:
     skew = n * b1p / 6
     small = skew * (p + 1) * (n + 1) * (n + 3) / (n * ((n + 1) * (p + 1) - 6)) if n > 2 else np.nan
     kurtosis = (b2p - p * (p + 2)) / (8 * p * (p + 2) / n) ** 0.5
-    p_skew, p_small, p_kurt = map(float, (chdtrc(df, skew), chdtrc(df, small), 2 * ndtr(-abs(kurtosis))))
+    p_skew, p_small, p_kurt = float(chdtrc(df, skew)), float(chdtrc(df, small)), erfc(abs(kurtosis) / 2**0.5)
     return Mardia(b1p, b2p, skew, p_skew, small, p_small, kurtosis, p_kurt, read_only(np.sqrt(squares)))
 
 
@@ -154,9 +155,9 @@ def whitened_rows(x: ArrayLike) -> Floats:
         values = values[~is_incomplete]
     if (infinite := np.flatnonzero(np.isinf(values).any(axis=0))).size:
         raise BdtError(f"Variable {variable_names(columns.names, infinite)} is infinite in some row.")
-    if len(values) <= table.width:
+    if len(values) < table.width + 2:  # with just one more, any data have the same shape
         raise BdtError(
-            f"`x` has {counted(len(values), 'complete row')}, and needs more than it has variables."
+            f"`x` has {counted(len(values), 'complete row')}, and needs two more than it has variables."
         )
     shifted = values - values[0]
     centred = shifted - shifted.mean(axis=0)

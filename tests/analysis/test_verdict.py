@@ -224,3 +224,52 @@ def test_grouped_noise_is_seldom_green():
     """A small part of `make simulate`. Leaving out rows would be green on most of these."""
     green, covers, *_ = np.mean([simulation.outcome("grouped", False, seed) for seed in range(15)], axis=0)
     assert (green <= 0.2, covers >= 0.8) == (True, True)
+
+
+def mice(codes):
+    """Four visits of each animal, visit by visit. The animals differ, and the classes do not."""
+    rng = np.random.default_rng(3)
+    own = np.tile(rng.normal(size=(len(codes), 3)), (4, 1))
+    frame = pd.DataFrame(own + rng.normal(0, 0.1, own.shape)).add_prefix("x")
+    return frame.assign(y=np.tile(np.repeat(["p", "q"], len(codes) // 2), 4), mouse=np.tile(codes, 4))
+
+
+@pytest.mark.parametrize("codes", [np.arange(20) ** 2 + 100, [f"m{at}" for at in range(20)]])
+@pytest.mark.parametrize("has_a_typo", [False, True])
+def test_groups_are_noticed_despite_gaps_in_their_codes_or_a_wrong_label(analyze, codes, has_a_typo):
+    frame = mice(codes)
+    frame.loc[0, "y"] = "q" if has_a_typo else "p"
+    assert "Pass --group mouse" in analyze(frame, "--class", "y").err
+    assert results()["verdict"] != "green"
+
+
+def test_a_test_file_of_training_rows_is_not_green(analyze):
+    noise = (
+        pd.DataFrame(np.random.default_rng(1).normal(size=(40, 25))).add_prefix("x").assign(y=["a", "b"] * 20)
+    )
+    noise[:0:-1].to_csv("again.csv", index=False)
+    assert "39 of the 39 test rows are also in" in analyze(noise, "--class", "y", "--test", "again.csv").err
+    assert results()["verdict"] == "amber"
+    noise[::2].to_csv("again.csv", index=False)
+    assert "is in class 'a'" in analyze(noise, "--class", "y", "--test", "again.csv").refusal()
+
+
+def test_ties_among_scores_are_not_copies(analyze):
+    rng = np.random.default_rng(1)
+    severity = rng.exponential(size=(600, 1)) ** 3 * np.tile([0.2, 2], 300)[:, None]
+    scores = (
+        pd.DataFrame(np.minimum(rng.poisson(severity, (600, 9)), 9))
+        .add_prefix("x")
+        .assign(y=["a", "b"] * 300)
+    )
+    assert scores.duplicated().mean() > 0.3
+    scores[400:].to_csv("rest.csv", index=False)
+    assert not analyze(scores[:400], "--class", "y", "--test", "rest.csv").err
+
+
+def test_too_few_permutations_are_not_called_noise(analyze, iris):
+    assert "p cannot be under 0.1." in analyze(iris, "--class", "Species", "--permutations", "9").out
+
+
+def test_a_prior_of_zero_leaks_no_warning(analyze, iris):
+    assert analyze(iris, "--class", "Species", "--prior", "0,0.5,0.5").status == 0

@@ -197,3 +197,12 @@ def test_every_model_can_be_trained(iris, method, grid, rows):
 def test_what_train_refuses(options, message):
     with pytest.raises(bdt.BdtError, match=message):
         bdt.train(**{"x": IRIS_X, "grouping": SPECIES, "rng": bdt.RRandom(1)} | options)
+
+
+def test_a_dot_leaves_out_the_groups(iris):
+    frame = iris.assign(g=np.arange(150) // 10)
+    named, apart = (
+        bdt.permutation_test("Species ~ .", data=data, groups=groups, n=19, rng=bdt.RRandom(1))
+        for data, groups in [(frame, "g"), (iris, frame["g"])]
+    )
+    assert (named.accuracy, named.null.tolist()) == (apart.accuracy, apart.null.tolist())

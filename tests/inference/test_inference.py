@@ -44,7 +44,7 @@ def test_normality_does_not_depend_on_the_coordinates(rng):
 
 @pytest.mark.parametrize(
     ("x", "message"),
-    [(IRIS_X[:4], "needs more"), (IRIS_X[:, [0, 0]], "Variable 2 is"), (np.arange(5_001.0), "5,000")],
+    [(IRIS_X[:4], "needs two more"), (IRIS_X[:, [0, 0]], "Variable 2 is"), (np.arange(5_001.0), "5,000")],
 )
 def test_what_cannot_be_tested(x, message):
     with pytest.raises(bdt.BdtError, match=message):
