@@ -3,7 +3,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 BIN := .venv/bin
 WITH_R := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) -p "$(CURDIR)/.r-env"
 
-.PHONY: help reproduce verify test lint docs verify-live test-live test-browser test-install fixtures \
+.PHONY: help reproduce verify test test-commands lint docs verify-live test-live test-browser test-install fixtures \
 	known differential verdicts simulate mutations bench clean
 
 help: ## List these targets. Pass options with ARGS="..."
@@ -15,8 +15,11 @@ reproduce: .venv/.installed ## Redo both articles, check them against R's stored
 verify: .venv/.installed ## Check every function against R's stored answers
 	@$(BIN)/bdt verify $(ARGS)
 
-test: .venv/.installed-test ## Run the tests that need only Python
-	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
+test: .venv/.installed-test ## Run the quick tests, which need only Python
+	$(BIN)/pytest -n auto -m "not end_to_end" $(ARGS)
+
+test-commands: .venv/.installed-test ## Run the commands and the docs' examples from end to end
+	$(BIN)/pytest -n auto --dist loadgroup -m end_to_end $(ARGS)
 
 lint: .venv/.installed-dev ## Run ruff and strict mypy
 	$(BIN)/ruff check .
@@ -30,13 +33,13 @@ verify-live: .r-env/.installed ## Build R with micromamba, mamba or conda, and c
 	@$(WITH_R) bdt verify --live $(ARGS)
 
 test-live: .r-env/.installed ## Run the tests that need R
-	$(WITH_R) pytest tests/live $(ARGS)
+	$(WITH_R) pytest -n auto tests/live $(ARGS)
 
 test-browser: .venv/.installed-dev ## Open the reports in Chromium, which must be on the PATH
 	$(BIN)/pytest tests/browser $(ARGS)
 
-test-install: .venv/.installed-dev ## Install from a wheel, an sdist and git; test the oldest dependencies
-	$(BIN)/pytest tests/install $(ARGS)
+test-install: .venv/.installed-dev .r-env/.built ## Install from a wheel, an sdist and git; test the oldest dependencies
+	$(BIN)/pytest -n auto tests/install $(ARGS)
 
 fixtures: .r-env/.installed ## Record R's answers: ARGS="lda qda" for some families, or else all
 	$(WITH_R) python -m reproduce.record $(ARGS)

@@ -17,6 +17,7 @@ from tests.helpers import PAGES, ROOT, code_blocks
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if re.search("```(pycon|console)", page.read_text("utf-8"))],

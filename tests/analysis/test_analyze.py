@@ -10,6 +10,8 @@ from r_reference.cases.data import TWO_CLASSES, TWO_X
 from r_reference.cases.formula import GAPS
 from tests.helpers import AWKWARD_LABELS, AWKWARD_NAMES, assert_digits, awkward_iris, contents, page_text
 
+pytestmark = pytest.mark.end_to_end
+
 OUT = Path("bdt-analysis")
 TWO = pd.DataFrame({"g": TWO_CLASSES, "x1": TWO_X[:, 0], "x2": TWO_X[:, 1]})
 

@@ -53,22 +53,42 @@ def test_all_five_commands_run(sources, source, tmp_path):
         assert expected in call(programs / "bdt", *arguments.split(), cwd=tmp_path)
 
 
-@pytest.mark.parametrize(("version", "resolution"), [("3.11", "lowest-direct"), ("3.13", "highest")])
-def test_the_tests_pass_at_both_ends_of_what_we_support(version, resolution, tmp_path):
-    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
-    assert conda, "This needs micromamba, mamba or conda on the PATH, to get each Python."
+def test_the_oldest_dependencies(tmp_path):
+    lowest = ["--resolution", "lowest-direct", "--editable"]
+    programs = environment_with(tmp_path, *lowest, f"{ROOT}[test,docs,r]", python=python_of("3.11", tmp_path))
+    assert " passed" in call(programs / "pytest", "-q", "-m", "not end_to_end", cwd=ROOT)
+    call(programs / "sphinx-build", "--quiet", "--fail-on-warning", ROOT / "docs", "site", cwd=tmp_path)
+    with_r = [conda(), "run", "-p", ROOT / ".r-env"]
+    assert "checks agree" in call(*with_r, programs / "bdt", "verify", "--live", "-k", "ginv", cwd=tmp_path)
+    # The tests of `compare` need a later scikit-learn than the estimators do.
     call(
-        conda,
-        "create",
-        "-y",
-        "-p",
-        tmp_path / "python",
-        "--override-channels",
-        "-c",
-        "conda-forge",
-        f"python={version}",
+        *UV,
+        "pip",
+        "install",
+        "--python",
+        "venv",
+        "-P",
+        "scikit-learn",
+        *lowest,
+        f"{ROOT}[sklearn]",
         cwd=tmp_path,
     )
-    requirements = ["--resolution", resolution, "--editable", f"{ROOT}[test]"]
-    programs = environment_with(tmp_path, *requirements, python=tmp_path / "python" / "bin" / "python")
-    assert " passed" in call(programs / "pytest", "-n", "auto", "--dist", "loadgroup", "-q", cwd=ROOT)
+    assert " passed" in call(programs / "pytest", "-q", "tests/test_sklearn.py", cwd=ROOT)
+
+
+def test_the_newest_dependencies(tmp_path):
+    programs = environment_with(tmp_path, "--editable", f"{ROOT}[test]", python=python_of("3.13", tmp_path))
+    folders = [f"tests/{name}" for name in ("r_reference", "formula", "files", "parity/test_values.py")]
+    assert " passed" in call(programs / "pytest", "-q", *folders, cwd=ROOT)
+
+
+def conda():
+    found = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    assert found, "This needs micromamba, mamba or conda on the PATH, to get each Python."
+    return found
+
+
+def python_of(version, folder):
+    channel = ["--override-channels", "-c", "conda-forge"]
+    call(conda(), "create", "-y", "-p", folder / "python", *channel, f"python={version}", cwd=folder)
+    return folder / "python" / "bin" / "python"

@@ -11,6 +11,8 @@ import bdt
 from bdt import parity
 from tests.helpers import DATA, ROOT, page_text
 
+pytestmark = pytest.mark.end_to_end
+
 WORKSPACE = DATA / "from-r" / "values.RData"
 CAUSES = {"one": "off by one", "random": "random stream", "unknown": None}
 CAUSES |= {"other": "other class", "log": "log base", "empty": "empty text"}

@@ -14,6 +14,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from tests.helpers import DATA, ROOT, page_text
 from tests.report.test_writing import COMMAND
 
+pytestmark = pytest.mark.end_to_end
+
 WORKSPACE = DATA / "from-r" / "values.RData"
 VISITS = pd.DataFrame(
     {

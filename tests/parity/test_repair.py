@@ -4,11 +4,14 @@ import subprocess
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from bdt.parity.causes.edits import Source, edited, suspects
 from tests import known
 from tests.helpers import ROOT
+
+pytestmark = pytest.mark.end_to_end
 
 SCRIPT = ROOT / "examples" / "repair" / "analysis.R"
 DATA = (

@@ -10,6 +10,8 @@ import pytest
 
 from tests.helpers import DATA, page_text
 
+pytestmark = pytest.mark.end_to_end
+
 PAIRS = DATA / "pairs"
 WRONG_FILTER = {"lengths >= 5.8": "lengths > 5.8"}
 

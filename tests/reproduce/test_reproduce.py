@@ -15,7 +15,7 @@ from reproduce.cli import main
 from reproduce.theory_article import claims
 from tests.helpers import page_text
 
-pytestmark = pytest.mark.xdist_group("reproduce")
+pytestmark = [pytest.mark.end_to_end, pytest.mark.xdist_group("reproduce")]
 
 
 @pytest.fixture(scope="module")

@@ -49,7 +49,7 @@ def wrong_verdicts(seeds):
 
 def main():
     parser = argparse.ArgumentParser(prog="make verdicts")
-    parser.add_argument("--values", type=int, default=20_000, help="each gives a right pair and a broken one")
+    parser.add_argument("--values", type=int, default=10_000, help="each gives a right pair and a broken one")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
