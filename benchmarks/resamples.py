@@ -93,9 +93,8 @@ def _train(title: str, model: str, control: str, **options: Any) -> Result:
     def ours() -> Any:
         return bdt.train("Species ~ .", data=iris, rng=bdt.RRandom(1), **options).results["Accuracy"]
 
-    job = (
-        f"{{set.seed(1); caret::train(Species ~ ., iris, method = {model}, trControl = caret::trainControl({control}))}}"
-    )
+    arguments = f"method = {model}, trControl = caret::trainControl({control})"
+    job = f"{{set.seed(1); caret::train(Species ~ ., iris, {arguments})}}"
     order = "with(result$results, if (exists('lambda')) order(gamma, lambda) else 1)"
     peer = in_r(job, f"result$results$Accuracy[{order}]", ours())
     return Result(f"`train`, {title}", fastest(ours), [Peer("caret", peer.seconds, peer.digits)])

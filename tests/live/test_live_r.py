@@ -58,7 +58,7 @@ def test_a_slip_in_r_code_is_no_refusal():
 def test_a_family_whose_package_is_lacking_is_named(run, monkeypatch):
     monkeypatch.setattr(Case, "packages", property(lambda case: ["absent"] if case.family == "roc" else []))
     outcome = run("verify", "--live", "-k", "ro")
-    assert (outcome.status, "Not checked, since R lacks absent: 5 cases (roc)." in outcome.out) == (0, True)
+    assert (outcome.status, "Not checked, since R lacks absent: 6 cases (roc)." in outcome.out) == (0, True)
 
 
 def rscript(script, status=0):
@@ -94,7 +94,9 @@ def test_the_script_repeats_the_fit_in_r(run, frame, options):
 def test_it_is_said_when_r_has_no_leave_one_out_to_compare(run):
     wide = pd.DataFrame(np.random.default_rng(1).normal(size=(10, 15))).add_prefix("x")
     wide.assign(g=["a", "b"] * 5).to_csv("input.csv", index=False)
-    assert "that part was not compared" in run("analyze", "input.csv", "--class", "g", "--live").out
+    assert (
+        "The held-out figures were not compared" in run("analyze", "input.csv", "--class", "g", "--live").out
+    )
     assert "compared on 0 of 10 rows" in rscript("bdt-analysis/analysis.R")
 
 

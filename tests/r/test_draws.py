@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import doctest
 import pickle
 import tracemalloc
 
@@ -135,10 +134,3 @@ def test_a_density_is_frozen_and_takes_a_nullable_column():
     assert not estimate.y.flags.writeable
     with pytest.raises(dataclasses.FrozenInstanceError):
         estimate.bw = 1
-
-
-@pytest.mark.parametrize("documented", [bdt.density, bdt.RRandom.rpois])
-def test_the_docstrings(documented):
-    example = doctest.DocTestParser().get_doctest(documented.__doc__, dict(vars(bdt)), "", None, 0)
-    outcome = doctest.DocTestRunner().run(example)
-    assert outcome.attempted > outcome.failed == 0

@@ -86,9 +86,8 @@ def _broken(rng, content, fault):
 
 
 def _r_labels(content):
-    return (
-        f"c({', '.join(quoted('.'.join(each) if isinstance(each, tuple) else str(each)) for each in content.labels)})"
-    )
+    labels = (".".join(each) if isinstance(each, tuple) else str(each) for each in content.labels)
+    return f"c({', '.join(map(quoted, labels))})"
 
 
 def _index(content):
@@ -137,10 +136,8 @@ def _matrix(content, form):
 
 
 def _bare_array(content, form):
-    r, ours = (
-        f"cbind({_r_columns(content)})",
-        f"np.array([{', '.join(f'pd.Series({in_python(each)}).astype(float)' for each in content.columns)}]).T",
-    )
+    columns = ", ".join(f"pd.Series({in_python(each)}).astype(float)" for each in content.columns)
+    r, ours = f"cbind({_r_columns(content)})", f"np.array([{columns}]).T"
     return (
         (f"unname({r})", f"{ours}{'.tolist()' * (form == 0)}")
         if form < 4

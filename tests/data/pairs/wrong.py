@@ -1,6 +1,5 @@
 """Each variable below the data is a wrong port of its namesake in analysis.R."""
 
-
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
