@@ -38,7 +38,7 @@ test-live: .r-env/.installed ## Run the tests that need R
 test-browser: .venv/.installed-dev ## Open the reports in Chromium, which must be on the PATH
 	$(BIN)/pytest tests/browser $(ARGS)
 
-test-install: .venv/.installed-dev .r-env/.built ## Install from a wheel, an sdist and git; test the oldest dependencies
+test-install: .venv/.installed-dev .r-env/.built ## Install from a wheel and from git; test the oldest dependencies
 	$(BIN)/pytest -n auto tests/install $(ARGS)
 
 fixtures: .r-env/.installed ## Record R's answers: ARGS="lda qda" for some families, or else all

@@ -14,7 +14,11 @@ UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
 def call(*command, cwd):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    }
     result = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-5000:] + result.stderr[-5000:]
     return result.stdout
@@ -30,11 +34,11 @@ def environment_with(folder, *requirements, python=sys.executable):
 def sources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     call(*UV, "build", "--out-dir", folder, cwd=ROOT)
-    (wheel,), (sdist,) = folder.glob("*.whl"), folder.glob("*.tar.gz")
-    return {"wheel": wheel, "sdist": sdist, "git": f"git+{ROOT.as_uri()}"}
+    (wheel,) = folder.glob("*.whl")  # which was built from the sdist
+    return {"wheel": wheel, "git": f"git+{ROOT.as_uri()}"}
 
 
-@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git"])
 def test_all_five_commands_run(sources, source, tmp_path):
     programs = environment_with(tmp_path, sources[source])
     script = "import bdt; bdt.iris().to_csv('iris.csv'); print(bdt.__file__)"
@@ -53,7 +57,8 @@ def test_all_five_commands_run(sources, source, tmp_path):
         assert expected in call(programs / "bdt", *arguments.split(), cwd=tmp_path)
 
 
-def test_the_oldest_dependencies(tmp_path):
+def test_the_oldest_dependencies(tmp_path, monkeypatch):
+    monkeypatch.setenv("RPY2_CFFI_MODE", "ABI")  # so that rpy2 installs with no compiler
     lowest = ["--resolution", "lowest-direct", "--editable"]
     programs = environment_with(tmp_path, *lowest, f"{ROOT}[test,docs,r]", python=python_of("3.11", tmp_path))
     assert " passed" in call(programs / "pytest", "-q", "-m", "not end_to_end", cwd=ROOT)
