@@ -1,5 +1,6 @@
 """`make mutations`: plant one porting mistake at a time in a copy of the tree, and see the tests fail."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -219,7 +220,8 @@ OF_THE_COMPARISON = [f"tests/parity/test_{name}.py" for name in ("values", "verd
 
 def first_failure(tree, places):
     command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", *places]
-    result = subprocess.run(command, cwd=tree, capture_output=True, text=True)
+    environment = os.environ | {"PYTHONPATH": str(tree)}  # for the ports that the tests start
+    result = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)
     if result.returncode not in (0, 1):
         sys.exit(f"The tests did not run:\n{result.stdout}{result.stderr}")
     return next((line.split()[1] for line in result.stdout.splitlines() if line.startswith("FAILED")), None)

@@ -31,8 +31,8 @@ def sampled_confusion(densities: Densities, priors: Floats, loss: Floats, is_rou
     weights = (weights / (weights.max() or 1)).astype(np.float32)
     rows, columns = np.triu_indices(0 if densities.shared else dimension)
 
-    def estimate(seed: int) -> Floats:
-        sobol, totals = qmc.Sobol(dimension, seed=seed), np.zeros((classes, classes))
+    def estimate(sobol: qmc.Sobol) -> Floats:
+        totals = np.zeros((classes, classes))
         for _ in range(count // step):
             z = ndtri(sobol.random(step).T + 2.0**-31).astype(np.float32, order="C")
             terms = np.ones((len(rows) + 1, step), np.float32)
@@ -44,7 +44,9 @@ def sampled_confusion(densities: Densities, priors: Floats, loss: Floats, is_rou
         confusion[confusion.argmax(axis=0), np.arange(classes)] += 1 - confusion.sum(axis=0)
         return confusion
 
-    return np.array(list(map_in_order(estimate, range(_SCRAMBLES))))
+    # They are made here, since scipy fills its table of directions with no lock.
+    engines = [qmc.Sobol(dimension, seed=seed) for seed in range(_SCRAMBLES)]
+    return np.array(list(map_in_order(estimate, engines)))
 
 
 def _coefficients(densities: Densities) -> tuple[Floats, Floats]:

@@ -97,6 +97,7 @@ def test_a_fit_of_the_second_release_does_what_it_did(name, suffix, iris, tmp_pa
         assert_digits(prediction.posterior, expected["posterior"])
 
 
+@pytest.mark.skipif(pd.__version__ < "3", reason="pandas 3 pickled their tables, which pandas 2 cannot read")
 def test_other_results_of_the_second_release():
     others = pickle.loads((SECOND / "others.pickle").read_bytes())
     for name in ("lda", "qda"):
