@@ -63,9 +63,9 @@ def test_the_oldest_dependencies(tmp_path, monkeypatch):
     programs = environment_with(tmp_path, *lowest, f"{ROOT}[test,docs,r]", python=python_of("3.11", tmp_path))
     assert " passed" in call(programs / "pytest", "-q", "-m", "not end_to_end", cwd=ROOT)
     call(programs / "sphinx-build", "--quiet", "--fail-on-warning", ROOT / "docs", "site", cwd=tmp_path)
-    with_r = [conda(), "run", "-p", ROOT / ".r-env"]
+    with_r = [conda(), "run", "-p", ROOT / ".r-env", "env", f"LD_LIBRARY_PATH={ROOT}/.r-env/lib"]
     assert "checks agree" in call(*with_r, programs / "bdt", "verify", "--live", "-k", "ginv", cwd=tmp_path)
-    # The tests of `compare` need a later scikit-learn than the estimators do.
+    # The estimators support an older scikit-learn than the tests that rely on its divisor do.
     call(
         *UV,
         "pip",
@@ -78,7 +78,9 @@ def test_the_oldest_dependencies(tmp_path, monkeypatch):
         f"{ROOT}[sklearn]",
         cwd=tmp_path,
     )
-    assert " passed" in call(programs / "pytest", "-q", "tests/test_sklearn.py", cwd=ROOT)
+    assert " passed" in call(
+        programs / "pytest", "-q", "tests/test_sklearn.py", "-k", "not under_its_divisor", cwd=ROOT
+    )
 
 
 def test_the_newest_dependencies(tmp_path):
