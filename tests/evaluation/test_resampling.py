@@ -206,3 +206,12 @@ def test_a_dot_leaves_out_the_groups(iris):
         for data, groups in [(frame, "g"), (iris, frame["g"])]
     )
     assert (named.accuracy, named.null.tolist()) == (apart.accuracy, apart.null.tolist())
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_a_resample_whose_subtraction_loses_digits_is_refitted(name):
+    x, labels, prior = IRIS_X.copy(), np.repeat([0, 1, 2], 50), np.full(3, 1 / 3)
+    x[70, 0] = 1e6
+    folds = each_group(np.arange(150) % 5)
+    found = Refits(model_named(name), read_sample(x, labels), folds).posterior(prior)
+    assert_digits(found[::5], plain_refits(name, x, labels, folds[:1], prior)[0], 10)
