@@ -5,9 +5,11 @@ unequal classes and units, but are not collinear or far from zero.
 """
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 
+from bdt.discriminant import _robust
 from r_reference.cases import family, resampling
 from r_reference.cases.discriminant import ANY_SIGNS, POSTERIORS
 from tests.differential.problem import Problem, pick, r_seed, sometimes
@@ -34,7 +36,21 @@ def robust(function, method, rng):
     """R's qda cannot fit a t to one variable."""
     inputs, options = _rows(rng, 2 if (function, method) == ("qda", "t") else 1), {"method": method}
     options |= {"nu": pick(rng, 2.5, 4, 20)} if method == "t" and sometimes(rng, 0.6) else {}
-    return Problem(family.robust_case("robust", function, inputs, _at_ten(ANY_SIGNS), **options))
+    case = family.robust_case("robust", function, inputs, _at_ten(ANY_SIGNS), **options)
+    return Problem(case, known_difference=lambda ours, theirs: _tie_on_the_ellipsoid(case))
+
+
+def _tie_on_the_ellipsoid(case):
+    """Then it holds more rows than were asked for."""
+    search, surpluses = _robust._smallest_ellipsoid, []
+
+    def watched(points, half, subsets):
+        surpluses.append(len(inside := search(points, half, subsets)) - half)
+        return inside
+
+    with mock.patch.object(_robust, "_smallest_ellipsoid", watched):
+        case.python(**case.inputs)
+    return "several rows exactly on the smallest ellipsoid" if any(surpluses) else None
 
 
 def rda(rng):
