@@ -141,3 +141,9 @@ def test_an_adapter_opens_a_users_class():
     adapters = {complex: lambda value: {"modulus": abs(value)}}
     assert parity.compare(3 + 4j, {"modulus": 5, "argument": 0.9}, adapters=adapters)
     assert not parity.compare(3 + 5j, {"modulus": 5, "argument": 0.9}, adapters=adapters)
+
+
+@pytest.mark.parametrize("levels", [["b", "a"], ["a", "b", "c"]])
+def test_the_same_labels_under_other_levels_differ(levels):
+    with pytest.raises(AssertionError, match="levels"):
+        parity.assert_agrees(pd.Categorical(["a", "b"], levels), pd.Categorical(["a", "b"]))
