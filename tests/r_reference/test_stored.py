@@ -98,6 +98,7 @@ def test_the_ill_conditioned_cases_are_ill_conditioned(case):
     assert np.linalg.cond(residuals / residuals.std(axis=0)) > 1e3
 
 
+@pytest.mark.end_to_end
 def test_cases_pass_on_an_older_processors_kernels():
     oldest = "Nehalem" if platform.machine().lower() in ("x86_64", "amd64") else "ARMV8"
     script = """

@@ -13,7 +13,7 @@ import bdt
 from tests.analysis.test_analyze import OUT, TWO
 from tests.helpers import DATA, contents
 
-pytestmark = pytest.mark.usefixtures("without_figures")
+pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("without_figures")]
 
 COMMAND = [sys.executable, "-c", "import sys; from reproduce.cli import main; sys.exit(main())"]
 
