@@ -61,7 +61,7 @@ def test_the_oldest_dependencies(tmp_path, monkeypatch):
     monkeypatch.setenv("RPY2_CFFI_MODE", "ABI")  # so that rpy2 installs with no compiler
     lowest = ["--resolution", "lowest-direct", "--editable"]
     programs = environment_with(tmp_path, *lowest, f"{ROOT}[test,docs,r]", python=python_of("3.11", tmp_path))
-    assert " passed" in call(programs / "pytest", "-q", "-m", "not end_to_end", cwd=ROOT)
+    assert " passed" in call(programs / "pytest", "-q", "-n", "auto", "-m", "not end_to_end", cwd=ROOT)
     call(programs / "sphinx-build", "--quiet", "--fail-on-warning", ROOT / "docs", "site", cwd=tmp_path)
     with_r = [conda(), "run", "-p", ROOT / ".r-env", "env", f"LD_LIBRARY_PATH={ROOT}/.r-env/lib"]
     assert "checks agree" in call(*with_r, programs / "bdt", "verify", "--live", "-k", "ginv", cwd=tmp_path)
