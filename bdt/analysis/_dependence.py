@@ -49,10 +49,11 @@ def copied_share(frame: pd.DataFrame) -> float:
     The classes come first.
     """
     some = frame.iloc[:_ROWS_TO_INSPECT, :_COLUMNS_TO_INSPECT]
-    if (copies := int(some.duplicated().sum())) < max(2, len(some) / 50):
+    is_copy = some.duplicated()
+    if (copies := int(is_copy.sum())) < max(2, len(some) / 50):
         return 0.0
-    distinct = some.drop_duplicates()
-    is_repeated = pd.Series(np.isin(_hashes(distinct), _hashes(some[some.duplicated()])), distinct.index)
+    distinct = some[~is_copy]
+    is_repeated = pd.Series(np.isin(_hashes(distinct), _hashes(some[is_copy])), distinct.index)
     by_chance, unusual = 0.0, []
     for _, own in distinct.groupby(some.columns[0], observed=True):
         frequencies = np.array([_frequencies(column) for _, column in own.items()])
