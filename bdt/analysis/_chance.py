@@ -31,6 +31,9 @@ def against_chance(study: Study, progress: Progress) -> ChanceTest:
     score, refits = trial.score, trial.refits and trial.refits.afresh()
     arrangements = Arrangements(score.truth, score.groups)
     shortage = too_few_arrangements(arrangements, "rows" if score.groups is None else "groups")
+    if np.count_nonzero(score.counts) < 2:
+        shortage = "Every test row is in one class, so there can be no test against chance."
+        return ChanceTest(1.0, "no test", shortage, shortage=shortage)
     count = _affordable(study, arrangements) if asked is None else asked
     if not count:
         reason = (

@@ -42,11 +42,6 @@ def read_test(
     dataset.remarks += rows.remarks()
     if dropped := sum(map(len, frames)) - len(test):
         dataset.remarks.append(f"Dropped {counted(dropped, 'row')} of {path} with a missing value.")
-    if test.iloc[:, 0].nunique() < 2:
-        raise BdtError(
-            f"Every complete row of {path} is in class {test.iloc[0, 0]!r}, so guessing that class cannot be "
-            "beaten. Test on two classes or more, or use bdt predict."
-        )
     if absent := [label for label, count in test.iloc[:, 0].value_counts(sort=False).items() if not count]:
         dataset.remarks.append(
             f"{path} has no row of class {listed(absent)}, which makes guessing easier there."

@@ -251,7 +251,9 @@ def test_a_test_file_of_training_rows_is_not_green(analyze):
     assert "39 of the 39 test rows are also in" in analyze(noise, "--class", "y", "--test", "again.csv").err
     assert results()["verdict"] == "amber"
     noise[::2].to_csv("again.csv", index=False)
-    assert "is in class 'a'" in analyze(noise, "--class", "y", "--test", "again.csv").refusal()
+    outcome = analyze(noise, "--class", "y", "--test", "again.csv")
+    assert (outcome.status, "Every test row is in one class" in outcome.out) == (0, True)
+    assert results()["verdict"] != "green"
 
 
 def test_ties_among_scores_are_not_copies(analyze):
