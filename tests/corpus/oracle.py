@@ -40,6 +40,15 @@ def lost_numbers(r_text, right_text, mutant_text):
     return r[in_mutant < np.minimum(in_right, in_r)].tolist()
 
 
+def shows_only(text, other_text, values):
+    """Tell whether a text shows one of some values, at any precision, more often than another text does."""
+    numbers, halves = numbers_in(text)
+    _, in_other, in_own = _matches(text, other_text)
+    lone, halves = numbers[in_other < in_own], halves[in_other < in_own]
+    values = np.array([*values, *(100 * value for value in values)])
+    return bool((np.abs(values[:, None] - lone) <= halves * 1.001 + 1e-9 * np.abs(lone)).any())
+
+
 def unmatched(r_text, port_text):
     """Count the numbers of R's that the port's output lacks, and how many more gaps R shows than the port."""
     _, in_port, in_r = _matches(r_text, port_text)

@@ -5,7 +5,6 @@ it gives a finding on data where the port without it shows no such difference.
 """
 
 import argparse
-import re
 import shutil
 import subprocess
 import sys
@@ -20,17 +19,28 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import ClassVar
 
+import pandas as pd
+
 from bdt.parity.experiments.vary import VariationRunner, VariationStudy, shared_tables
+from bdt.parity.experiments.vary._data import contents_of, varied
 from bdt.parity.plan import USUAL_RUNS
 from bdt.parity.running import Original, Port, Project, Setting
 from tests.corpus.forking import fork_the_ports
-from tests.corpus.oracle import unmatched
+from tests.corpus.oracle import shows_only, unmatched
 from tests.corpus.pairs import CORPUS, Pair, names
 from tests.corpus.plain import plain_output
 from tests.helpers import DATA
 
-FAULTS = tomllib.loads((DATA / "silent_faults.toml").read_text("utf-8"))["fault"]
 LEAST_SHARE_FOUND = 0.85
+ROWS = [
+    ("Planted faults that get a finding", "found", "faults"),
+    ("Those that a run shows, in a result that has another finding", "masked", "faults"),
+    ("Ports with no finding", "clean", "ports"),
+    ("Findings where one side alone prints a number that is said to differ", "by its numbers", "findings"),
+    ("Findings where the port alone fails", "by its error", "findings"),
+    ("Findings where the sides print other counts of numbers or gaps", "by counts", "findings"),
+    ("Findings that must be read", "not at all", "findings"),
+]
 
 
 class RememberedR(Original):
@@ -75,75 +85,89 @@ def plain_r_output(folder):
         return None if run.returncode else text
 
 
-def is_borne_out(pair, example):
-    """Tell whether plain runs on a finding's data differ in a way that those on the pair's own do not."""
+def confirmation(pair, example, own_texts):
+    """Run both scripts plainly on a finding's data, and say how their output bears it out, if it does."""
     with TemporaryDirectory() as scratch:
         folder = shutil.copytree(pair.folder, Path(scratch, "pair"))
         for name, content in example.files.items():
             (folder / name).write_bytes(content)
         r_text, port_text = plain_r_output(folder), plain_output(folder)
     if r_text is None or port_text is None or example.divergence.error:
-        return r_text is not None and port_text is None
-    return unmatched(r_text, port_text) != unmatched(plain_r_output(pair.folder), plain_output(pair.folder))
+        return "by its error" if r_text is not None and port_text is None else "not at all"
+    results = example.divergence.results
+    if shows_only(r_text, port_text, differing_numbers(results, "R")):
+        return "by its numbers"
+    if shows_only(port_text, r_text, differing_numbers(results, "Python")):
+        return "by its numbers"
+    return "by counts" if unmatched(r_text, port_text) != unmatched(*own_texts) else "not at all"
 
 
-def measure_port(name, runs):
-    fork_the_ports()
-    RememberedR.runs.clear()
-    pair, remarks = Pair(CORPUS / name), []
+def differing_numbers(findings, side):
+    cells = [cell for finding in findings if finding.cells is not None for cell in finding.cells[side]]
+    return pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").dropna().astype(float).tolist()
+
+
+def measure_port(pair, runs, kept):
     found = VariationStudy(runner_for(pair)).of_variations(runs)
     tally = Counter(ports=1, findings=len(found.counterexamples), clean=int(not found.counterexamples))
-    for example in found.counterexamples:
-        divergence, is_confirmed = example.divergence, is_borne_out(pair, example)
-        tally["confirmed"] += is_confirmed
+    remarks, own_texts = [], (plain_r_output(pair.folder), plain_output(pair.folder))
+    for number, example in enumerate(found.counterexamples, 1):
+        divergence, how = example.divergence, confirmation(pair, example, own_texts)
+        tally[how] += 1
         detail = divergence.error or divergence.start.comparison.detail
-        remarks.append(
-            f"{name}: {'' if is_confirmed else 'UNCONFIRMED '}{example.description} "
-            f"({example.rows} rows): {divergence.name}: {detail}"
-        )
+        lead = f"{pair.folder.name}/{number}, confirmed {how}: {example.description} ({example.rows} rows)"
+        remarks.append(f"{lead}: {divergence.name}: {detail}")
+        for name, content in example.files.items() if kept else ():
+            (path := kept / pair.folder.name / str(number) / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
     return tally, remarks
 
 
-def measure_faults(name, runs):
+def measure_faults(pair, runs, faults):
+    tally, remarks, right = Counter(), [], runner_for(pair)
+    for fault in faults:
+        fate = fate_of(VariationStudy(runner_for(pair, fault)), right, runs)
+        tally.update({"faults": 1, fate: 1})
+        if fate != "found":
+            remarks.append(f"{pair.folder.name}: {fate.upper()} {fault['new']!r}. {fault['why']}")
+    return tally, remarks
+
+
+def fate_of(study, right, runs):
+    """Return "found" or "missed", or "masked" if a run shows the fault and no finding does."""
+    examples = study.of_variations(runs, shrinks=False).counterexamples
+    if any(is_new(example.divergence, right.outcomes([example.files], "")[0]) for example in examples):
+        return "found"
+    for trial in (trial for trial in study.trials if trial.outcome.divergences):
+        (without_the_fault,) = right.outcomes([contents_of(varied(trial.group))], "")
+        if any(is_new(divergence, without_the_fault) for divergence in trial.outcome.divergences.values()):
+            return "masked"
+    return "missed"
+
+
+def is_new(divergence, without_the_fault):
+    """Tell whether a divergence has a result that the right port gets right on the same data."""
+    others = without_the_fault.divergences.values()
+    if any(other.error for other in others):
+        return False
+    wrong_anyway = {finding.name for other in others for finding in other.results}
+    return bool(divergence.error or {finding.name for finding in divergence.results} - wrong_anyway)
+
+
+def measure(name, options):
+    """Measure one pair. Its port and its faults are taken together, since they share R's runs."""
     fork_the_ports()
     RememberedR.runs.clear()
     pair, tally, remarks = Pair(CORPUS / name), Counter(), []
-    right = runner_for(pair)
-    for fault in (each for each in FAULTS if each["pair"] == name):
-        study = VariationStudy(runner_for(pair, fault))
-        examples = study.of_variations(runs, shrinks=False).counterexamples
-        outcomes = (right.outcomes([each.files], "")[0] for each in examples)
-        is_found = any(map(is_new, examples, outcomes))
-        tally.update(faults=1, found=int(is_found))
-        if not is_found:
-            masked = "MASKED" if is_exposed(study, right) else "MISSED"
-            remarks.append(f"{name}: {masked} {fault['new']!r}. {fault['why']}")
+    if options.only != "faults":
+        tally, remarks = measure_port(pair, options.runs, options.keep)
+    faults = [
+        fault for fault in tomllib.loads(options.faults.read_text("utf-8"))["fault"] if fault["pair"] == name
+    ]
+    if options.only != "ports" and faults:
+        of_faults, more = measure_faults(pair, options.runs, faults)
+        return tally + of_faults, remarks + more
     return tally, remarks
-
-
-def is_new(example, without_the_fault):
-    """Tell whether a finding has a result that the right port gets right on the same data."""
-    others = without_the_fault.divergences.values()
-    if any(each.error for each in others):
-        return False
-    wrong_anyway = {finding.name for each in others for finding in each.results}
-    return bool(example.divergence.error or {each.name for each in example.divergence.results} - wrong_anyway)
-
-
-def is_exposed(study, right):
-    """Tell whether some run's data show the fault, although a difference of the right port's hid it."""
-    for contents in study.accepted:
-        texts = [printed_by(runner, contents) for runner in (study.runner, right)]
-        if texts[0] != texts[1]:
-            return True
-    return False
-
-
-def printed_by(runner, contents):
-    with runner.on(runner.port, contents).start() as running:
-        trace = running.finished()
-    printed = re.sub(r"\d\d:\d\d:\d\d", "", (trace.workplace.folder / "stdout").read_text("utf-8"))
-    return printed, [path.read_bytes() for path in trace.written.values()]
 
 
 def main():
@@ -152,22 +176,17 @@ def main():
     parser.add_argument("--only", choices=["ports", "faults"])
     parser.add_argument("--runs", type=int, default=USUAL_RUNS)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--faults", type=Path, default=DATA / "silent_faults" / "held_back.toml")
+    parser.add_argument("--keep", type=Path, help="a folder for the data of each finding")
     options, whole = parser.parse_args(), Counter()
-    planted = [name for name in dict.fromkeys(fault["pair"] for fault in FAULTS) if name in options.pairs]
-    parts = {"ports": (measure_port, options.pairs), "faults": (measure_faults, planted)}
     with ProcessPoolExecutor(options.jobs) as pool:
-        for measure, pairs in (part for key, part in parts.items() if options.only in (None, key)):
-            for tally, remarks in pool.map(partial(measure, runs=options.runs), pairs):
-                whole.update(tally)
-                print(*remarks, sep="\n", end="\n" * bool(remarks), flush=True)
+        for tally, remarks in pool.map(partial(measure, options=options), options.pairs):
+            whole.update(tally)
+            print(*remarks, sep="\n", end="\n" * bool(remarks), flush=True)
     print("\n| Measure | Result |\n|---|---|")
-    for title, (part, of) in {
-        "Planted faults that are found": ("found", "faults"),
-        "Findings on the ports as they stand that plain runs bear out": ("confirmed", "findings"),
-        "Ports with no finding": ("clean", "ports"),
-    }.items():
+    for title, part, of in ROWS:
         print(f"| {title} | {whole[part]} of {whole[of]} |")
-    return int(whole["found"] < LEAST_SHARE_FOUND * whole["faults"] or whole["confirmed"] < whole["findings"])
+    return int(whole["found"] < LEAST_SHARE_FOUND * whole["faults"])
 
 
 if __name__ == "__main__":

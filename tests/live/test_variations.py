@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import bdt
+from bdt.parity.plan import USUAL_RUNS
 from tests.helpers import ROOT, code_blocks
 from tests.live.pairs import DOSES, PYTHON_READS, R_READS, compare, compare_files, compare_on_doses, write
 
@@ -25,19 +26,19 @@ def test_a_right_port_passes_and_the_users_files_stay_as_they_are(run):
     found = compare_on_doses(run, MEAN, "print(d.dose.mean())", "--vary")
     assert found.status == 0
     assert re.search(r"They also agree on all \d+ variations of doses.csv", found.said)
-    assert found.results["variations"]["runs"] == 11
+    assert found.results["variations"]["runs"] == USUAL_RUNS
     assert Path("doses.csv").read_text() == DOSES
 
 
 @pytest.mark.parametrize(
     ("r", "python", "variation"),
     [
-        (MEAN, "print(d.dose.drop_duplicates().mean())", "much smaller values in 'dose'"),
         (
             "print(mean(d$dose) + mean(d$weight))",
             "print(d.dose.mean() + d.weight.mean(skipna=False))",
             "gaps in 'dose'",
         ),
+        (MEAN, "print(4.5875)", "other values in 'dose'"),
         (MEAN, "print(d.dose.abs().mean())", "negative values in 'dose'"),
         (MEAN, "print(d.drop_duplicates().dose.mean())", "repeated rows"),
         (MEAN, "print(d.dose[d.dose != 0].mean())", "zeros in 'dose'"),
@@ -59,7 +60,7 @@ def test_a_key_with_no_match_is_found(run):
     r = 'print(nrow(merge(d, read.csv("sites.csv"), by = "site")) / 7)'
     python = 'print(len(d.merge(pd.read_csv("sites.csv"), on="site", how="left")) / 7)'
     found = compare_on_doses(run, r, python, "--vary")
-    assert findings(found)[0][0] == "a key in 'site' with no match of doses.csv"
+    assert findings(found)[0][0].startswith("a key in 'site' with no match")
 
 
 def test_a_finding_is_small_and_its_command_shows_it_again(run):
@@ -89,7 +90,8 @@ def test_a_variation_that_r_refuses_is_set_aside_and_counted(run):
         run, "print(quantile(d$dose, 0.3)[[1]])", "print(d.dose.quantile(0.3))", "--vary"
     )
     assert found.status == 0
-    assert "1 was set aside. R's first objection: Error in quantile" in found.said
+    # Two kinds leave gaps in the doses: scattered ones, and a whole group's.
+    assert "2 were set aside. R's first objection: Error in quantile" in found.said
 
 
 def test_a_variation_on_which_only_the_port_fails_is_a_finding(run):
@@ -121,8 +123,31 @@ def test_a_fit_that_other_data_leave_separated_raises_no_alarm(run):
     rows = "x,hit\n1.5,0\n2.5,0\n3.5,{}\n4.5,{}\n5.5,1\n6.5,1\n"
     write({"hits.csv": rows.format(1, 0), "next/hits.csv": rows.format(0, 1), "next/doses.csv": DOSES[:-22]})
     found = compare_on_doses(run, r, python, "--data", "next")
+    assert found.status == 2
+    assert "could not be judged with any other" in found.said
+    assert "ill-conditioned or separated" in found.said
+
+
+def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):
+    r = "print(mean(fitted(lm(dose ~ weight + I(2 * weight), d))))"
+    found = compare_on_doses(run, r, "print(d.dose.fillna(0).mean())", "--vary", "1")
+    assert found.status == 1
+
+
+def test_every_variation_gets_a_verdict_however_many_r_refuses(run):
+    r = "stopifnot(nrow(d) == 8, all(d$dose > 0, na.rm = TRUE))\n" + MEAN
+    found = compare_on_doses(run, r, "print(d.dose.mean())", "--vary", "1")
+    counts = found.results["variations"]
     assert found.status == 0
-    assert found.results["variations"]["unchanged"] == ["printed@2"]
+    assert counts["agreeing"] + counts["refused"] == counts["total"]
+
+
+def test_a_table_that_cannot_be_varied_leaves_no_proof(run):
+    write({"empty.csv": "cost\n"})
+    r, python = MEAN + "\ne <- read.csv('empty.csv')", "print(d.dose.mean())\ne = pd.read_csv('empty.csv')"
+    found = compare_on_doses(run, r, python, "--vary", "1", "--skip", "e")
+    assert found.status == 2
+    assert "empty.csv was not varied" in found.said
 
 
 @pytest.mark.parametrize(
@@ -168,7 +193,7 @@ def test_a_result_that_never_changes_is_said_to_have_no_proof(run):
         (
             R_READS + "print(ncol(d) / 7)",
             PYTHON_READS + "print(5 / 7)",
-            "no result that could be judged changed",
+            "no result changed",
         ),
         (
             R_READS + "stopifnot(tools::md5sum('doses.csv') == readLines('sum'))\n" + MEAN,

@@ -1,20 +1,23 @@
 """The variations of a table, and what --vary refuses before it runs anything."""
 
+from itertools import chain
+
 import pytest
 
 from bdt.files import Gap
 from bdt.parity.experiments.vary import KINDS
 from bdt.parity.experiments.vary._data import bundles_for, contents_of, varied
 from bdt.parity.experiments.vary._tables import read_tables
+from bdt.parity.plan import USUAL_RUNS
 from bdt.parity.recording import Statement
 from tests.helpers import ROOT
 
-VISITS = "id,site,day,dose,weight,visits,arm,year,unused\n" + "".join(
+VISITS = "id,site,day,dose,weight,visits,arm,year,unused,pain,nurse\n" + "".join(
     f"{n},{'ABC'[n % 3]},2024-03-{n:02},{n * 0.37:.2f},{70 + n * 7 % 11 + n / 100},"
-    f"{n * n % 31},{'pq'[n % 2]},{2020 + n % 2},x{n}\n"
+    f"{n * n % 31},{'pq'[n % 2]},{2020 + n % 2},x{n},{n % 5},N{n % 7}\n"
     for n in range(1, 29)
 )
-CODE = "merge(visits, sites); visits$dose > 2.5; weight; day; cost; id; arm; year"
+CODE = "merge(visits, sites); visits$dose > 2.5; weight; day; cost; id; arm; year; pain; nurse"
 
 
 @pytest.fixture
@@ -26,11 +29,15 @@ def files(tmp_path):
     return read_tables({name: tmp_path / name for name in tables}, statements)[0]
 
 
-def descriptions(files, runs=11):
+def variation_called(files, description):
+    return next(one for one in chain(*bundles_for(files, USUAL_RUNS)) if one.description == description)
+
+
+def descriptions(files, runs=USUAL_RUNS):
     return {each.description for bundle in bundles_for(files, runs) for each in bundle}
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.description)
+@pytest.mark.parametrize("kind", list(chain(*KINDS.values())), ids=lambda kind: kind.description)
 def test_each_kind_suits_some_column_of_ordinary_tables(files, kind):
     start, _, end = kind.description.partition("{}")
     assert any(each.startswith(start) and each.endswith(end) for each in descriptions(files))
@@ -39,8 +46,10 @@ def test_each_kind_suits_some_column_of_ordinary_tables(files, kind):
 def test_values_that_stand_for_none_are_left_alone(tmp_path):
     (tmp_path / "d.csv").write_text("end,p\n9999-12-31,1.2e-12\n2024-01-01,3.4e-11\n0001-01-01,7.7e-12\n")
     files = read_tables({"d.csv": tmp_path / "d.csv"}, [])[0]
-    changes = {each.description: each.change.values for bundle in bundles_for(files, 11) for each in bundle}
-    assert list(changes["later dates in 'end'"]) == [1]
+    changes = {
+        each.description: each.change.cells for bundle in bundles_for(files, USUAL_RUNS) for each in bundle
+    }
+    assert list(changes["later dates in 'end'"]) == [(1, 0)]
     assert 0 not in changes["other values in 'p'"].values()
 
 
@@ -63,16 +72,26 @@ def test_a_column_gets_only_values_that_it_could_have(files, description, is_mad
 
 
 def test_a_threshold_of_the_scripts_turns_up_in_its_column(files):
-    (variation,) = (
-        each for bundle in bundles_for(files, 11) for each in bundle if "'dose' that the" in each.description
-    )
-    assert set(variation.change.values.values()) == {2.5}
+    variation = variation_called(files, "values in 'dose' that the scripts name")
+    assert set(variation.change.cells.values()) == {2.5}
+
+
+def test_a_repeated_row_is_like_its_model_whatever_else_its_run_changes(files):
+    (bundle,) = (b for b in bundles_for(files, USUAL_RUNS) if "repeated rows" in {v.description for v in b})
+    rows = [row.cells for row in varied(bundle)[files[0]]]
+    assert set(rows[28:]) <= set(rows[:28])
+    assert len(rows) > 28
+
+
+def test_each_twin_has_the_doses_of_its_group(files):
+    rows = [row.cells for row in varied([variation_called(files, "a twin for each group")])[files[0]]]
+    doses = {nurse: [row[3] for row in rows if row[-1] == nurse] for *_, nurse in rows}
+    assert len(doses) == 14
+    assert [doses[f"N{n}X"] for n in range(7)] == [doses[f"N{n}"] for n in range(7)]
 
 
 def test_a_gap_changes_only_its_own_column(files):
-    (variation,) = (
-        each for bundle in bundles_for(files, 11) for each in bundle if each.description == "gaps in 'dose'"
-    )
+    variation = variation_called(files, "gaps in 'dose'")
     changed = {
         (at, new)
         for row, own in zip(varied([variation])[files[0]], files[0].table.rows, strict=True)
@@ -82,7 +101,7 @@ def test_a_gap_changes_only_its_own_column(files):
     assert changed == {(3, Gap("NA"))}
 
 
-@pytest.mark.parametrize("runs", [1, 4, 11, 20])
+@pytest.mark.parametrize("runs", [1, 4, USUAL_RUNS, 20])
 def test_there_are_as_many_runs_as_were_asked_for_and_they_are_seeded(files, runs):
     first, second = ([contents_of(varied(each)) for each in bundles_for(files, runs)] for _ in range(2))
     assert first == second

@@ -12,7 +12,7 @@ from bdt.parity.command._experiments import Experiments
 from bdt.parity.command._hand_over import with_what_it_needs
 from bdt.parity.command._request import ComparisonRequest, check_junit
 from bdt.parity.command._storing import store
-from bdt.parity.experiments import Repair, Variations
+from bdt.parity.experiments import Repair, Variations, with_tighter_solvers
 from bdt.parity.items import Side, side_of
 from bdt.parity.plan import Plan, read_plan
 from bdt.parity.recording import Recording, recording_of, replayed, table_recording, workspace_recording
@@ -85,7 +85,7 @@ class ComparisonRun:
         check_junit(request, inputs)
         repair, variations = self._experiments(found)
         if variations is not None:
-            _check_something_was_proven(variations, found)
+            _check_the_variations_prove_it(variations, found)
         remarks = store(found, self._tighter, request.in_r, secrets) if request.store else []
         others = self._plan_file(found)
         for each in [found, *(variations.audits if variations else ())]:
@@ -114,12 +114,9 @@ class ComparisonRun:
     def _run_tighter(self) -> None:
         assert self._original is not None
         self._progress("Running R again, to see how far its solvers stop from the end")
-        with replace(
-            self._original, setting=replace(self._request.in_r, watch=None), is_tighter=True
-        ).start() as running:
-            trace = running.finished()
-        # A script may stop if a fit does not converge, and then no value is allowed a shift.
-        self._tighter = None if trace.failure else side_of(recording_of(trace, "live R"))
+        self._tighter = with_tighter_solvers(
+            replace(self._original, setting=replace(self._request.in_r, watch=None))
+        )
 
     def _files_used(self) -> list[Path]:
         request, paths = self._request, []
@@ -166,13 +163,20 @@ def _check_something_was_compared(found: Audit) -> None:
         )
 
 
-def _check_something_was_proven(variations: Variations, found: Audit) -> None:
-    """A port passes on other data only if at least one result changed there, and still agreed."""
-    if found.failures or variations.counterexamples or variations.has_changed_a_result:
+def _check_the_variations_prove_it(variations: Variations, found: Audit) -> None:
+    """Refuse to pass a port on other data if nothing changed there, or if something went unchecked."""
+    if found.failures or variations.counterexamples:
         return
     tables = listed(variations.tables)
     if not variations.agreeing:
         why = f"no other {tables} could be judged. The first run said: {variations.refusal}"
+    elif variations.unjudged:
+        titles = listed([item.title for item in variations.unjudged])
+        why = f"{titles} could not be judged with any other {tables}. {variations.refusal}"
+    elif variations.unvaried:
+        why = " ".join(variations.unvaried)
+    elif not variations.has_changed_a_result:
+        why = f"no result changed with another {tables}."
     else:
-        why = f"no result that could be judged changed with another {tables}."
-    raise BdtError(f"The port agrees on your data, but there is no proof for other data: {why}")
+        return
+    raise BdtError(f"The port agrees on your data, but there is no proof for other data: {why}".strip())

@@ -3,8 +3,11 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from bdt._errors import BdtError, ScriptError
+from bdt.parity.items import Side, side_of
+from bdt.parity.recording import recording_of
 from bdt.parity.running import Original, Port, Running, Trace
 
 _MOST_AT_ONCE = 4
@@ -20,6 +23,12 @@ def finished_together(scripts: Sequence[Original | Port]) -> list[Trace | BdtErr
     with ExitStack() as stack:
         started = [stack.enter_context(script.start()) for script in scripts]
         return list(map(trace_or_error, started))
+
+
+def with_tighter_solvers(original: Original) -> Side | None:
+    """Run R with its solvers taken to the end. A script may stop if a fit then fails, and that gives None."""
+    (trace,) = finished_together([replace(original, is_tighter=True)])
+    return side_of(recording_of(trace, "live R")) if isinstance(trace, Trace) and not trace.failure else None
 
 
 def trace_or_error(running: Running) -> Trace | ScriptError:

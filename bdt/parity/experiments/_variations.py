@@ -39,24 +39,28 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Variations:
+    """The outcome of `--vary` or `--data`."""
+
     tables: Sequence[str]
-    counterexamples: Sequence[Counterexample]
     runs: int  # of R, for any purpose
-    total: int
-    agreeing: int
     has_changed_a_result: bool
+    counterexamples: Sequence[Counterexample] = ()
+    total: int = 1  # this and the next three count variations
+    agreeing: int = 0
     refused: int = 0  # by R, or left without a verdict by a fit that is ill-conditioned
-    untried: int = 0  # within the limit of runs, apart from others that were refused or hid them
+    untried: int = 0  # within the limit of runs that holds once there is a finding
     unchanged: Sequence[Item] = ()  # the results that no variation which could be judged has changed
-    unvaried: Sequence[str] = ()  # why some tables were left as they are
+    unjudged: Sequence[Item] = ()  # those of them that no variation gave a verdict on
+    unvaried: Sequence[str] = ()  # why some tables could not be varied
+    not_given: Sequence[str] = ()  # the tables that the user's other data lack
     refusal: str = ""  # R's first
     are_given: bool = False  # the user gave the data
     left_after_edits: Sequence[str] | None = None  # what still differs, if a repair made any edits
 
     @property
     def is_whole(self) -> bool:
-        """Whether every table was varied, every variation got a verdict, and every result changed."""
-        return not (self.unvaried or self.untried or self.unchanged)
+        """Whether every table was varied, and every result changed."""
+        return not (self.not_given or self.unchanged)
 
     @property
     def audits(self) -> list[Audit]:

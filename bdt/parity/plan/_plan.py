@@ -15,7 +15,7 @@ USER_DIGITS = 8
 ANY = "any"
 
 MOST_DIGITS = 15
-USUAL_RUNS = 11  # of --vary, which is one for each bundle of variations
+USUAL_RUNS = 14  # of --vary, which is one for each bundle of variations
 _SETTINGS = {"digits": int, "key": list, "adapters": str, "variables": dict}
 _ENTRY = {
     "partner": list,

@@ -42,7 +42,8 @@ class VariationReport:
                 f"{names} never changed in a run that could be judged, so there is no proof for "
                 f"{'it' if len(titles) == 1 else 'them'} on other data."
             )
-        return [*sentences, *found.unvaried]
+        not_given = [f"The other data have no {name}, so your own was used." for name in found.not_given]
+        return [*sentences, *found.unvaried, *not_given]
 
     def _given_data(self) -> str:
         found, tables = self.variations, say.joined(self.variations.tables)
@@ -193,6 +194,7 @@ class VariationReport:
             **counts,
             "unchanged": [item.name for item in found.unchanged],
             "unvaried": list(found.unvaried),
+            "not_given": list(found.not_given),
             "left_after_edits": found.left_after_edits,
             "findings": [self._record_of(each, n) for n, each in enumerate(found.counterexamples, 1)],
         }

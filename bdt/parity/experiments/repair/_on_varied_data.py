@@ -84,6 +84,8 @@ def _left_after_edits(own: EditSearch, study: VariationStudy) -> list[str]:
     """Return the names of what differs with all the edits, on any of the data that were tried."""
     old, port = study.runner, own.port.with_sources(edited(own.finder.source, own.kept))
     runner = VariationRunner(own.now, old.original, port, old.tables, old.progress)
-    datasets = {tuple(each.items()): each for each in (*study.accepted, *study.showing.values())}
+    datasets = {
+        tuple(contents.items()): contents for contents in (*study.accepted_data(), *study.showing.values())
+    }
     outcomes = runner.outcomes(list(datasets.values()), "Checking the edits on varied data")
     return list(dict.fromkeys(name for outcome in outcomes for name in outcome.divergences))

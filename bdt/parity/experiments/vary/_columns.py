@@ -16,14 +16,19 @@ from bdt.files import Gap
 _MOST_CODES = 12
 _MOST_LEVELS = 60
 _MOST_DECIMALS = 8
+# Whole numbers that go beyond this are taken for amounts, and not for counts.
 _MOST_COUNTED = 1_000
 _YEARS, _YEARS_OF_DATES = range(1900, 2100), range(1000, 3000)
+_YES_OR_NO = [{"yes", "no"}, {"y", "n"}, {"true", "false"}]
 _NAME_OF_AN_ID = re.compile(r"(?i)(^|[\W_])(id|no|nr|code|key|year|month|week|day|period)$")
-_TIME = re.compile(r"\d+[-/.:]\d+([-/.: T]\d+)*\w?")
+_TIME = re.compile(r"\d+[-/.:]\d+([-/.: T]\d+)*\w?|\d{4}[- ]?[QWM]\d+")
+YEAR_IN_TEXT = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column of a user's table. Its properties guess, from its values, what part it plays in the study."""
+
     name: str
     position: int
     values: Sequence[Any]
@@ -40,12 +45,15 @@ class Column:
         """The rows that have a value to vary. An infinity stands for no value, and so does 9999-12-31."""
         return [row for row, value in enumerate(self.values) if _is_ordinary(value)]
 
+    def rows_with(self, value: Any) -> list[int]:
+        return [row for row, own in enumerate(self.values) if own == value]
+
     @cached_property
     def range(self) -> tuple[Any, Any]:
         return min(self.counts), max(self.counts)
 
     @cached_property
-    def spread(self) -> float:
+    def standard_deviation(self) -> float:
         return float(pstdev(self.counts.elements()))
 
     @cached_property
@@ -67,7 +75,19 @@ class Column:
         return bool(self.counts) and all(isinstance(value, date) for value in self.counts)
 
     @property
-    def is_year(self) -> bool:
+    def is_text_or_numeric(self) -> bool:
+        return self.is_text or self.is_numeric
+
+    @cached_property
+    def is_time(self) -> bool:
+        """Whether it holds dates, times or periods, in any spelling."""
+        return self.is_date or (self.is_text and all(map(_TIME.fullmatch, self.counts)))
+
+    @property
+    def holds_years(self) -> bool:
+        """Whether each value is a year, or a text such as "2023-04" that has one."""
+        if self.is_text:
+            return self.is_time and all(map(YEAR_IN_TEXT.search, self.counts))
         return self.is_numeric and not self.is_measurement and all(value in _YEARS for value in self.counts)
 
     @property
@@ -84,28 +104,44 @@ class Column:
         return next((n for n in places if all(round(v, n) == v for v in self.counts)), _MOST_DECIMALS)
 
     @cached_property
-    def is_measurement(self) -> bool:
-        """Whether its numbers were measured or counted, and do not name a subject, a time or a class."""
-        if not self.is_numeric or self.is_key:
+    def is_observed(self) -> bool:
+        """Whether it holds outcomes or measurements, and does not name a subject, a time or a treatment."""
+        if self.is_key or not (self.is_numeric or self.is_yes_or_no):
             return False
-        low, high = self.range
         is_balanced = len(set(self.counts.values())) == 1
         is_a_design = is_balanced and not self.is_unique and len(self.counts) > 1
-        if self.decimals:
+        if self.is_yes_or_no or self.decimals:
             return not is_a_design
-        is_a_run = len(self.counts) == high - low + 1
-        is_a_code = len(self.counts) <= min(_MOST_CODES, len(self.values) / 2)
-        return not (
-            is_a_design or is_a_code or (is_a_run and is_balanced) or _NAME_OF_AN_ID.search(self.name)
-        )
+        low, high = self.range
+        is_a_numbering = is_balanced and len(self.counts) == high - low + 1
+        return not (is_a_design or is_a_numbering or _NAME_OF_AN_ID.search(self.name))
+
+    @cached_property
+    def is_rating(self) -> bool:
+        """Whether it was observed on a scale of a few points, such as 1 to 5, or yes and no."""
+        if not self.is_observed or self.is_yes_or_no:
+            return self.is_observed
+        return not self.decimals and len(self.counts) <= min(_MOST_CODES, len(self.values) / 2)
+
+    @property
+    def is_measurement(self) -> bool:
+        return self.is_observed and not self.is_rating
+
+    @property
+    def is_factor(self) -> bool:
+        """Whether it names the subject, period or treatment that several rows share."""
+        return len(self.counts) > 1 and not (self.is_unique or self.is_observed)
 
     @cached_property
     def has_levels(self) -> bool:
-        """Whether it sorts the rows into groups."""
-        is_a_time = self.is_date or (self.is_text and all(map(_TIME.fullmatch, self.counts)))
+        """Whether it sorts the rows into a few classes, as a factor or as a rating."""
         return 1 < len(self.counts) <= _MOST_LEVELS and not (
-            self.is_unique or self.is_measurement or is_a_time
+            self.is_unique or self.is_measurement or self.is_time
         )
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        return self.is_text and {value.lower() for value in self.counts} in _YES_OR_NO
 
     @cached_property
     def is_binary(self) -> bool:
@@ -119,7 +155,7 @@ class Column:
 
     @property
     def could_be_negative(self) -> bool:
-        """A count cannot be. Large whole numbers are taken for amounts, which can."""
+        """Whether it comes near zero, and holds no counts."""
         return self.could_be_zero and (
             self.decimals > 0 or self.range[0] < 0 or self.range[1] > _MOST_COUNTED
         )

@@ -1,20 +1,21 @@
 """Run both sides on other data, and judge them with the pairs that were found on the user's own."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import isfinite
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from bdt._errors import BdtError, ScriptError
-from bdt.parity.experiments._runs import runs_at_once, trace_or_error
+from bdt.parity.experiments._runs import runs_at_once, trace_or_error, with_tighter_solvers
 from bdt.parity.experiments._variations import Divergence
 from bdt.parity.figures import compare_figures
 from bdt.parity.items import Item, Role, Side, side_of
 from bdt.parity.judge import Hints, Rule, judge
 from bdt.parity.plan import USER_DIGITS
-from bdt.parity.recording import recording_of
+from bdt.parity.recording import Statement, recording_of
 from bdt.parity.running import Original, Port, Running, Trace
 from bdt.parity.verdicts import Audit, Finding, HeldPairs, Scope, Verdict, audit, depends_on_a_solver
 from bdt.report import Progress
@@ -30,21 +31,27 @@ _MANY_GAPS = 0.1
 
 @dataclass(frozen=True)
 class VariedRun:
-    refusal: str = ""  # why these data can show nothing
+    """What one set of other data showed."""
+
+    objection: str = ""  # why some results, or all, could not be judged
     divergences: Mapping[str, Divergence] = field(default_factory=dict)  # by name
-    changed: frozenset[str] = frozenset()  # the results that were judged, and are not as on the user's data
+    judged: frozenset[str] = frozenset()  # the results that got a verdict
+    changed: frozenset[str] = frozenset()  # those of them that are not as on the user's data
     blanked: Sequence[Item] = ()  # those that have turned into gaps, which agree whatever lies behind them
-    r: Side | None = None
+    r: Side | None = None  # if both sides ran to their ends
     tighter: Side | None = None
 
     @property
-    def objection(self) -> str:
-        """Why some results, or all, could not be judged."""
-        return self.refusal or (_ILL_CONDITIONED if self.r and self.r.recording.ill_conditioned else "")
+    def is_refused(self) -> bool:
+        return bool(self.objection) and self.r is None
 
 
 class VariationRunner:
-    """`own` is the audit on the user's data, of the port as it is given here. `tables` may be replaced."""
+    """This runs one pair of scripts on other data, and counts its runs.
+
+    `own` is the audit on the user's data, of the port as it is given here. `tables` are the files that may
+    be replaced, by their names.
+    """
 
     def __init__(
         self, own: Audit, original: Original, port: Port, tables: Mapping[str, Path], progress: Progress
@@ -55,7 +62,9 @@ class VariationRunner:
         self.pairs, scope = HeldPairs(own), Scope(own.r, own.plan)
         # A step may differ on other data and do no harm, so it counts only if the plan needs it.
         settled = own.where(Verdict.AGREES, Verdict.ACCEPTED)
-        self.results = [each.item for each in settled if scope.is_needed(each.item) and each.partners]
+        self.results = [
+            finding.item for finding in settled if scope.is_needed(finding.item) and finding.partners
+        ]
         self.runs = 0
 
     @property
@@ -73,22 +82,24 @@ class VariationRunner:
                 ]
         return found
 
-    def objections(self, datasets: Sequence[Contents]) -> list[str]:
-        """Run R alone on each set of tables, and return what keeps it from being judged, if anything."""
+    def objections(self, datasets: Sequence[Contents], like: VariedRun) -> list[str]:
+        """Run R alone on each set of tables, and return its error, or "" if it has none.
+
+        A fit that is ill-conditioned counts as an error only if it was the objection to the run `like`.
+        """
         found: list[str] = []
         for batch in self._batches(datasets, "Finding what R refuses"):
             with ExitStack() as stack:
                 started = [self._start_r(contents, stack) for contents in batch]
                 traces = list(map(_finished, started))
-            found += map(_objection_in, traces)
+            found += [self._objection_in(trace, like.objection == _ILL_CONDITIONED) for trace in traces]
         return found
 
     def on(self, script: Script, contents: Contents) -> Script:
         """Return a script that is to read these tables in the place of the user's."""
-        paths = {self.tables[name].relative_to(script.project.root): each for name, each in contents.items()}
-        return replace(
-            script, replaced={**script.replaced, **{path.as_posix(): each for path, each in paths.items()}}
-        )
+        root = script.project.root
+        by_path = {self.tables[name].relative_to(root).as_posix(): contents[name] for name in contents}
+        return replace(script, replaced={**script.replaced, **by_path})
 
     def judge(self, r: Side, tighter: Side | None, pairs: HeldPairs) -> Callable[[Side], Audit]:
         return lambda port: audit(r, port, self.own.plan, tighter=tighter, held=pairs)
@@ -119,36 +130,73 @@ class VariationRunner:
         try:
             port = side_of(recording_of(port_run.finished(), "the port"))
             found, tighter = self.judge(r, None, self.pairs)(port), None
-            if any(depends_on_a_solver(each.item) for each in self._failures(found)):
-                tighter = self._tighter_run(contents)
+            if any(depends_on_a_solver(failure.item) for failure in self._failures(found)):
+                tighter = with_tighter_solvers(self.on(self.original, contents))
                 found = self.judge(r, tighter, self.pairs)(port)
         except ScriptError as error:
             if error.script == self.original.path:  # R handled an error, and so lacks a value
                 return VariedRun(_last_words(error))
-            if r.recording.ill_conditioned:
+            if self._newly_ill_conditioned(r.recording.ill_conditioned):
                 return VariedRun(_ILL_CONDITIONED)
             name = f"{self.port.path.name}{error.where}"
             return VariedRun(divergences={name: Divergence(name, error=_last_words(error))})
         except BdtError as error:  # the plan names something that these data do not give
             return VariedRun(str(error))
-        return VariedRun("", self._divergences(found), self._changed(found), self._blanked(r), r, tighter)
+        return self._verdicts_of(found, tighter)
 
-    def _tighter_run(self, contents: Contents) -> Side | None:
-        with replace(self.on(self.original, contents), is_tighter=True).start() as running:
-            trace = _finished(running)
-        return side_of(recording_of(trace, "live R")) if isinstance(trace, Trace) else None
+    def _verdicts_of(self, found: Audit, tighter: Side | None) -> VariedRun:
+        """Set aside the differences that two right programs could have, and keep every other verdict."""
+        failures = self._failures(found)
+        excused = [failure for failure in failures if self._comes_from_an_unsound_fit(failure, found.r)]
+        judged = {
+            finding.name: finding.item
+            for finding in found.findings
+            if not _is_in_doubt(finding) and finding not in excused
+        }
+        results = [item for item in self.results if item.name in judged]
+        return VariedRun(
+            objection=_ILL_CONDITIONED if excused else "",
+            divergences=_divergences(found, [failure for failure in failures if failure not in excused]),
+            judged=frozenset(item.name for item in results),
+            changed=frozenset(item.name for item in results if _differ(item, judged[item.name])),
+            blanked=self._blanked(found.r),
+            r=found.r,
+            tighter=tighter,
+        )
 
     def _failures(self, found: Audit) -> list[Finding]:
         """Return the results that agree on the user's data and not on these, and any wording that differs."""
         names = {item.name for item in self.results}
-        failures = (
-            failure for failure in found.failures if failure.name in names or failure.item.role is Role.TEXT
-        )
         return [
             failure
-            for failure in failures
-            if _can_be_judged(failure, found.r) and not self._is_noise(failure)
+            for failure in found.failures
+            if failure.name in names or failure.item.role is Role.TEXT
+            if not (_is_in_doubt(failure) or self._is_noise(failure))
         ]
+
+    def _comes_from_an_unsound_fit(self, finding: Finding, r: Side) -> bool:
+        behind = {statement for step in finding.item.lineage() for statement in step.statements}
+        return self._newly_ill_conditioned(behind.intersection(r.recording.ill_conditioned))
+
+    def _newly_ill_conditioned(self, statements: Collection[Statement]) -> bool:
+        """Tell whether the variation is to blame for any of these fits. The others are no excuse."""
+        return any((fit.file, fit.line) not in self._always_ill_conditioned for fit in statements)
+
+    @cached_property
+    def _always_ill_conditioned(self) -> set[tuple[str, int]]:
+        """The places of the fits that are ill-conditioned on the user's own data, such as saturated ones."""
+        self.runs += 1
+        with ExitStack() as stack:
+            trace = _finished(self._start_r({}, stack))
+        statements = recording_of(trace, "live R").ill_conditioned if isinstance(trace, Trace) else ()
+        return {(statement.file, statement.line) for statement in statements}
+
+    def _objection_in(self, trace: Trace | ScriptError, needs_sound_fits: bool) -> str:
+        if isinstance(trace, ScriptError):
+            return _last_words(trace)
+        if needs_sound_fits and self._newly_ill_conditioned(recording_of(trace, "live R").ill_conditioned):
+            return _ILL_CONDITIONED
+        return ""
 
     def _is_noise(self, finding: Finding) -> bool:
         """Tell whether a result is zero but for rounding, beside the size that it has on the user's data."""
@@ -166,35 +214,22 @@ class VariationRunner:
             if other and _share_of_gaps(other) >= _share_of_gaps(item) + _MANY_GAPS
         ]
 
-    def _divergences(self, found: Audit) -> dict[str, Divergence]:
-        failures = self._failures(found)
-        starts = sorted({failure.start for failure in failures}, key=lambda start: start.item.order)
-        return {
-            start.name: Divergence(
-                start.name, found, start, [failure for failure in failures if failure.start is start]
-            )
-            for start in starts
-        }
 
-    def _changed(self, found: Audit) -> frozenset[str]:
-        judged = {
-            finding.name: finding.item for finding in found.findings if _can_be_judged(finding, found.r)
-        }
-        return frozenset(
-            item.name for item in self.results if item.name in judged and _differ(item, judged[item.name])
+def _divergences(found: Audit, failures: Sequence[Finding]) -> dict[str, Divergence]:
+    """Group some failures by their first differences, in R's order."""
+    starts = sorted({failure.start for failure in failures}, key=lambda start: start.item.order)
+    return {
+        start.name: Divergence(
+            start.name, found, start, [failure for failure in failures if failure.start is start]
         )
+        for start in starts
+    }
 
 
 def _finished(running: Running) -> Trace | ScriptError:
     """Return a trace only if the script ran to its end."""
     outcome = trace_or_error(running)
     return (outcome.failure or outcome) if isinstance(outcome, Trace) else outcome
-
-
-def _objection_in(trace: Trace | ScriptError) -> str:
-    if isinstance(trace, ScriptError):
-        return _last_words(trace)
-    return _ILL_CONDITIONED if any(record["kind"] == "ill-conditioned" for record in trace.records) else ""
 
 
 def _last_words(error: ScriptError) -> str:
@@ -206,13 +241,9 @@ def _last_words(error: ScriptError) -> str:
     return " ".join(lines[start : start + 1 + lines[start].endswith(":")])
 
 
-def _can_be_judged(finding: Finding, r: Side) -> bool:
-    """Two right programs may differ on a fit that is ill-conditioned. Nor is a doubtful figure a fault."""
-    is_in_doubt = finding.verdict is Verdict.NOT_COMPARED and not (
-        finding.partners and finding.figure is None
-    )
-    behind = {statement for observation in finding.item.lineage() for statement in observation.statements}
-    return not is_in_doubt and behind.isdisjoint(r.recording.ill_conditioned)
+def _is_in_doubt(finding: Finding) -> bool:
+    """Tell whether a result has no verdict for a reason that is no fault of the port's, as a figure may."""
+    return finding.verdict is Verdict.NOT_COMPARED and not (finding.partners and finding.figure is None)
 
 
 def _share_of_gaps(item: Item) -> float:
@@ -225,7 +256,7 @@ def _differ(item: Item, other: Item) -> bool:
     if (figure := item.figure) is not None and other.figure is not None:
         return not compare_figures({figure: Rule(USER_DIGITS)}, [other.figure])[figure].agrees
     if item.is_printed or item.is_prose:
-        own, others = ([(repr(cell.value), cell.word) for cell in each.cells()] for each in (item, other))
+        own, others = ([(repr(cell.value), cell.word) for cell in one.cells()] for one in (item, other))
         if own or others:
             return own != others
     return judge(other.value(), item.value(), Rule(USER_DIGITS), Hints()).differs

@@ -1,156 +1,174 @@
 """Find which variations make the two sides part, by group testing.
 
-Each bundle of variations gets one run. If R refuses it, or a fit is ill-conditioned, R alone is run on its
-parts to find those that can be judged. If the port parts from R, both are run on its halves until one
-variation is left. If several may each have turned a result into a gap, they are tried apart, since one gap
-hides another.
+Each bundle of variations gets one run. If the two sides agree there, that is the verdict on all of them.
+Otherwise the group is split, and its parts are tried in their turn:
+
+- If the port parts from R, it is split in two, until one variation is left.
+- If R refuses it, R alone is run on its parts, and those that R accepts are tried together.
+- If several variations may each have turned a result into a gap, they are tried apart, since one gap
+  hides another.
+
+A port passes only when every variation has a verdict. Once it has failed, the runs are limited, and
+`_most_promising` says which groups get them.
 """
 
-from collections import deque
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from bdt.parity.experiments._variations import Divergence
 from bdt.parity.experiments.vary._data import Variation, contents_of, varied
+from bdt.parity.experiments.vary._kinds import Bundle
 from bdt.parity.experiments.vary._runner import VariationRunner, VariedRun
 from bdt.parity.experiments.vary._tables import names_column
 
-MOST_RUNS_TO_ISOLATE = 60
-# For each bundle, R alone may be run this often to find what it refuses.
-REFUSALS_PER_BUNDLE = 6
+# The limit once there is a finding. Bundles that share a run take no fewer runs to tell apart.
+RUNS_PER_BUNDLE = 8
 
 Group = Sequence[Variation]
 
 
-class GroupTrial(NamedTuple):
-    rank: int  # of the bundle that it is a part of
+@dataclass(frozen=True, eq=False)
+class GroupTrial:
+    """One run of both sides on some variations."""
+
+    rank: int  # of the bundle that they come from
     group: Group
     outcome: VariedRun
 
 
 class VariationSearch:
+    """One search, which `run` carries out. Its results are then read from its attributes."""
+
     def __init__(self, runner: VariationRunner) -> None:
-        self._runner, self._suspects = runner, list[GroupTrial]()
-        self._in_doubt = list[tuple[int, Group]]()  # the parts of groups that agree only as gaps
-        self.accepted = list[Group]()  # what was left of each bundle when R had had its say
-        self.agreeing, self.refused, self.untried = set[Variation](), set[Variation](), set[Variation]()
-        self._differing = set[Variation]()  # or in a group that does
-        self.changed, self.refusal = set[str](), ""
-        # The smallest group that shows each divergence, by its name.
-        self.culprits: dict[str, GroupTrial] = {}
+        self._runner = runner
+        self._unsettled = list[GroupTrial]()
+        self._refused_groups = set[frozenset[Variation]]()
+        self._last_run = 0
+        self.trials = list[GroupTrial]()
+        self.agreeing, self.refused = set[Variation](), set[Variation]()
 
     def run(self, bundles: Sequence[Group]) -> None:
-        trials = self._tried(list(enumerate(bundles)), "Varying the data")
-        set_aside = [trial for trial in trials if trial.outcome.objection]
-        parts = self._accepted_parts(set_aside, REFUSALS_PER_BUNDLE * len(bundles))
-        trials += self._tried([(rank, group) for rank, group in parts.items() if group], "Varying the data")
-        self.accepted = [trial.group for trial in trials if not trial.outcome.refusal]
-        last_run = self._runner.runs + MOST_RUNS_TO_ISOLATE
-        while self._suspects or (self._in_doubt and self._runner.runs < last_run):
-            self._isolate(last_run)
-            room = max(0, last_run - self._runner.runs)
-            parts_in_doubt, self._in_doubt = self._in_doubt[:room], self._in_doubt[room:]
-            self.accepted += [group for _, group in parts_in_doubt]
-            self._tried(parts_in_doubt, "Trying gaps one at a time")
-        settled = self.agreeing | self.refused | self._differing
-        self.untried = {variation for group in bundles for variation in group} - settled
+        self._last_run = self._runner.runs + RUNS_PER_BUNDLE * max(len(bundles), len(Bundle))
+        self._try(list(enumerate(bundles)), "Varying the data")
+        while self._may_go_on() and (trial := self._most_promising()):
+            self._unsettled.remove(trial)
+            parts = self._parts_of(trial)
+            self._try([(trial.rank, part) for part in parts], "Trying variations apart")
 
-    def _tried(self, groups: Sequence[tuple[int, Group]], purpose: str) -> list[GroupTrial]:
+    def culprits(self) -> dict[str, GroupTrial]:
+        """Return the trial that best shows each divergence, by the divergence's name."""
+        showing: dict[str, list[GroupTrial]] = {}
+        for trial in self.trials:
+            for name in trial.outcome.divergences:
+                showing.setdefault(name, []).append(trial)
+        return {name: _plainest(trials, name) for name, trials in showing.items()}
+
+    def _may_go_on(self) -> bool:
+        has_failed = any(trial.outcome.divergences for trial in self.trials)
+        return not has_failed or self._runner.runs < self._last_run
+
+    def _most_promising(self) -> GroupTrial | None:
+        """Choose the group to split next: one behind a finding, one with no verdict, or one that may hide more."""
+        culprits = self.culprits()
+        behind_findings = [trial for trial in self._unsettled if trial in culprits.values()]
+        if behind_findings:
+            return min(behind_findings, key=lambda trial: trial.rank)
+        without_verdicts = [trial for trial in self._unsettled if not trial.outcome.divergences]
+        hiding = [trial for trial in self._unsettled if _may_hide_a_finding(trial.outcome, known=culprits)]
+        return max(without_verdicts or hiding, key=lambda trial: len(trial.group), default=None)
+
+    def _try(self, groups: Sequence[tuple[int, Group]], purpose: str) -> None:
         outcomes = self._runner.outcomes([contents_of(varied(group)) for _, group in groups], purpose)
-        trials = [GroupTrial(rank, group, each) for (rank, group), each in zip(groups, outcomes, strict=True)]
-        for trial in trials:
-            self.changed |= trial.outcome.changed
-            self.refusal = self.refusal or trial.outcome.objection
-            if trial.outcome.divergences:
-                self._suspects.append(trial)
-                self._differing.update(trial.group)
-            elif trial.outcome.objection:
-                self.refused.update(trial.group if len(trial.group) == 1 else ())
-            elif parts := _apart(trial):
-                self._in_doubt += [(trial.rank, part) for part in parts]
-            else:
-                self.agreeing.update(trial.group)
-        return trials
+        for (rank, group), outcome in zip(groups, outcomes, strict=True):
+            trial = GroupTrial(rank, group, outcome)
+            self.trials.append(trial)
+            if not (outcome.divergences or outcome.objection or _hiding_each_other(trial)):
+                self.agreeing.update(group)
+            elif len(group) > 1:
+                self._unsettled.append(trial)
+            elif not outcome.divergences:
+                self.refused.update(group)
 
-    def _accepted_parts(self, set_aside: Sequence[GroupTrial], runs: int) -> dict[int, list[Variation]]:
-        """Split the groups that were set aside, in turn, so that each has its share of the runs."""
-        parts = {trial.rank: list[Variation]() for trial in set_aside}
-        waiting = deque((trial.rank, trial.group, trial.outcome.objection) for trial in set_aside)
-        while waiting and runs > 1:
-            rank, group, objection = waiting.popleft()
-            if len(group) == 1:
-                continue
-            pieces, runs = _split_by_blame(group, objection), runs - 2
-            objections = self._runner.objections([contents_of(varied(piece)) for piece in pieces])
-            for piece, objection in zip(pieces, objections, strict=True):
+    def _parts_of(self, trial: GroupTrial) -> Sequence[Group]:
+        outcome = trial.outcome
+        if outcome.divergences:
+            return _split_by_blame(trial.group, _evidence_in(outcome))
+        if outcome.objection:
+            return self._accepted_parts(trial)
+        suspects = _hiding_each_other(trial)
+        others = [variation for variation in trial.group if variation not in suspects]
+        return [[suspect] for suspect in suspects] + ([others] if others else [])
+
+    def _accepted_parts(self, trial: GroupTrial) -> list[Group]:
+        """Run R alone, which is quicker than both sides, to find the parts of a group that it accepts."""
+        self._refused_groups.add(frozenset(trial.group))
+        accepted, waiting = list[Group](), [(trial.group, trial.outcome.objection)]
+        while waiting and self._may_go_on():
+            parts = _split_by_blame(*waiting.pop(0))
+            objections = self._runner.objections([contents_of(varied(part)) for part in parts], trial.outcome)
+            for part, objection in zip(parts, objections, strict=True):
                 if not objection:
-                    parts[rank] += piece
-                elif len(piece) == 1:
-                    self.refused.update(piece)
+                    accepted.append(part)
+                elif len(part) == 1:
+                    self.refused.update(part)
                 else:
-                    waiting.append((rank, piece, objection))
-        return parts
-
-    def _isolate(self, last_run: int) -> None:
-        """Follow the earliest bundle first, and in it the smallest group."""
-        while self._suspects:
-            self._suspects.sort(key=lambda each: (not self._new_in(each), each.rank, len(each.group)))
-            if self._runner.runs + 2 > last_run:  # the smallest group must then serve as it is
-                self._suspects.sort(key=lambda each: len(each.group))
-            trial = self._suspects.pop(0)
-            names = self._new_in(trial)
-            # An error hides all else, so its group is split even if that error is known.
-            is_worth_splitting = names or any(each.error for each in trial.outcome.divergences.values())
-            if is_worth_splitting and len(trial.group) > 1 and self._runner.runs + 2 <= last_run:
-                halves = [(trial.rank, half) for half in _halves(trial.group)]
-                for half in self._tried(halves, "Finding the variation that shows a difference"):
-                    names = [name for name in names if name not in half.outcome.divergences]
-            self.culprits |= dict.fromkeys(names, trial)
-
-    def _new_in(self, trial: GroupTrial) -> list[str]:
-        """Return the divergences that have no culprit yet, or whose culprit only changed their order."""
-        return [
-            name
-            for name, divergence in trial.outcome.divergences.items()
-            if name not in self.culprits
-            or _says_more(divergence, self.culprits[name].outcome.divergences[name])
-        ]
+                    waiting.append((part, objection))
+        together = [variation for variation in trial.group if any(variation in part for part in accepted)]
+        # R may accept each part, and yet not all of them together.
+        return accepted if not together or frozenset(together) in self._refused_groups else [together]
 
 
-def _split_by_blame(group: Group, objection: str) -> tuple[Group, Group]:
-    """Split off the variations that R most likely objects to, or else halve the group.
+def _may_hide_a_finding(outcome: VariedRun, known: Collection[str]) -> bool:
+    """Tell whether a run leaves a result without a verdict of its own, behind an error or another difference."""
+    if outcome.objection or any(divergence.error for divergence in outcome.divergences.values()):
+        return True
+    followers = (result for divergence in outcome.divergences.values() for result in divergence.results)
+    return any(finding.name not in known for result in followers for finding in (*result.follows, result))
 
-    Scripts often check a column that the error then names, or that rows and keys are complete and in order.
+
+def _plainest(trials: Sequence[GroupTrial], name: str) -> GroupTrial:
+    """Prefer other values to another order, one variation to several, and an early bundle to a late one."""
+
+    def key(trial: GroupTrial) -> tuple[bool, bool, int, int]:
+        start = trial.outcome.divergences[name].start
+        return bool(start and start.is_only_reordered), len(trial.group) > 1, trial.rank, len(trial.group)
+
+    return min(trials, key=key)
+
+
+def _evidence_in(outcome: VariedRun) -> str:
+    """Return the port's error, or the code at which the differences start. Either may name a column."""
+    texts = [divergence.error for divergence in outcome.divergences.values()]
+    for divergence in outcome.divergences.values():
+        if divergence.start is not None and divergence.start.item.statement is not None:
+            texts.append(divergence.start.item.statement.code)
+    return "\n".join(texts)
+
+
+def _split_by_blame(group: Group, evidence: str) -> tuple[Group, Group]:
+    """Split off the variations that are most likely to blame, or else halve the group.
+
+    Those are the ones whose columns the evidence names. Next come those that change rows or keys, which
+    scripts often check, and then those of one table.
     """
     for is_to_blame in (
-        lambda variation: variation.column and names_column(objection, variation.column.name),
+        lambda variation: variation.column and names_column(evidence, variation.column.name),
         lambda variation: variation.changes_the_rows,
         lambda variation: variation.file is group[0].file,
     ):
         blamed = list(filter(is_to_blame, group))
         if 0 < len(blamed) < len(group):
             return [variation for variation in group if variation not in blamed], blamed
-    return _halves(group)
-
-
-def _apart(trial: GroupTrial) -> list[Group]:
-    """Return each variation that may have blanked a result on its own, and then all the others together."""
-    statements = {
-        statement
-        for item in trial.outcome.blanked
-        for step in item.lineage()
-        for statement in step.statements
-    }
-    code = "\n".join(statement.code for statement in statements)
-    named = [each for each in trial.group if each.column and names_column(code, each.column.name)]
-    suspects = named or (trial.group if statements else [])
-    others = [each for each in trial.group if each not in suspects]
-    return [*([suspect] for suspect in suspects), *([others] if others else [])] if len(suspects) > 1 else []
-
-
-def _says_more(new: Divergence, old: Divergence) -> bool:
-    return bool(old.start and new.start and old.start.is_only_reordered and not new.start.is_only_reordered)
-
-
-def _halves(group: Group) -> tuple[Group, Group]:
     return group[: len(group) // 2], group[len(group) // 2 :]
+
+
+def _hiding_each_other(trial: GroupTrial) -> Group:
+    """Return the variations that may each have turned a result into a gap, if there are several."""
+    steps = [step for item in trial.outcome.blanked for step in item.lineage()]
+    code = "\n".join({statement.code for step in steps for statement in step.statements})
+    named = [
+        variation
+        for variation in trial.group
+        if variation.column and names_column(code, variation.column.name)
+    ]
+    suspects = named or (trial.group if code else [])
+    return suspects if len(suspects) > 1 else []

@@ -61,16 +61,16 @@ class Shrinker:
         ]
         for start in range(0, len(candidates), self._runner.at_once):
             batch = candidates[start : start + self._runner.at_once]
-            new = [each for each in batch if each not in self._outcomes]
+            new = [rows for rows in batch if rows not in self._outcomes]
             new = new[: max(0, self._last_run - self._runner.runs)]
-            datasets = [contents_of(self._with(each)) for each in new]
+            datasets = [contents_of(self._with(rows)) for rows in new]
             self._outcomes.update(
                 zip(new, self._runner.outcomes(datasets, "Cutting down the rows"), strict=True)
             )
-            for each in batch:
-                shown = self._outcomes.get(each, VariedRun()).divergences.get(divergence.name)
+            for rows in batch:
+                shown = self._outcomes.get(rows, VariedRun()).divergences.get(divergence.name)
                 if shown is not None and shown.symptom == divergence.symptom:
-                    return each
+                    return rows
         return None
 
     def _with(self, positions: Positions) -> Data:

@@ -6,20 +6,24 @@ from pathlib import Path
 
 from bdt._errors import BdtError, listed
 from bdt.parity.experiments._variations import Counterexample, Variations
-from bdt.parity.experiments.vary._data import bundles_for, contents_of, described, varied
-from bdt.parity.experiments.vary._runner import Contents, VariationRunner
+from bdt.parity.experiments.vary._data import Variation, bundles_for, contents_of, described, varied
+from bdt.parity.experiments.vary._runner import Contents, VariationRunner, VariedRun
 from bdt.parity.experiments.vary._search import GroupTrial, VariationSearch
 from bdt.parity.experiments.vary._shrinking import MOST_RUNS_TO_SHRINK, MOST_RUNS_TO_SHRINK_ALL, Shrinker
 from bdt.parity.experiments.vary._tables import is_a_table, read_tables
 
 
 class VariationStudy:
-    """After `of_variations` or `of_folder`, a repair finds here the data that it must work on."""
+    """One comparison on other data, which `of_variations` or `of_folder` carries out.
+
+    A repair then finds here the data that it must work on.
+    """
 
     def __init__(self, runner: VariationRunner) -> None:
         self.runner = runner
-        self.accepted: list[Contents] = []  # the data of each run that R accepted
-        self.showing: dict[str, Contents] = {}  # those that show each divergence, before any rows were cut
+        self.trials: Sequence[GroupTrial] = ()
+        self.showing: dict[str, Contents] = {}  # the data that show each divergence, before any rows were cut
+        self._given: Contents | None = None
 
     def of_variations(self, runs: int, shrinks: bool = True) -> Variations:
         """Try the variations in so many runs, and cut down the data of each finding if it `shrinks`."""
@@ -30,22 +34,64 @@ class VariationStudy:
             raise BdtError(unvaried[0])
         bundles, search = bundles_for(files, runs), VariationSearch(self.runner)
         search.run(bundles)
-        self.accepted = [contents_of(varied(group)) for group in search.accepted]
-        self.showing = {name: contents_of(varied(trial.group)) for name, trial in search.culprits.items()}
-        culprits, allowed = list(search.culprits.items()), MOST_RUNS_TO_SHRINK_ALL * shrinks
-        counterexamples = list(self._cut_down(culprits, allowed, len(files) > 1))
-        return Variations(
-            [file.name for file in files],
-            counterexamples,
-            self.runner.runs,
-            total=sum(map(len, bundles)),
+        self.trials, culprits = search.trials, search.culprits()
+        self.showing = {name: contents_of(varied(trial.group)) for name, trial in culprits.items()}
+        allowed = MOST_RUNS_TO_SHRINK_ALL if shrinks else 0
+        counterexamples = list(self._cut_down(list(culprits.items()), allowed, len(files) > 1))
+        differing = {
+            variation for trial in self.trials if trial.outcome.divergences for variation in trial.group
+        }
+        total, refused = sum(map(len, bundles)), search.refused - search.agreeing
+        found = self._summary([file.name for file in files], [trial.outcome for trial in self.trials])
+        return replace(
+            found,
+            counterexamples=counterexamples,
+            total=total,
             agreeing=len(search.agreeing),
-            has_changed_a_result=bool(search.changed),
-            refused=len(search.refused - search.agreeing),
-            untried=len(search.untried),
-            unchanged=[item for item in self.runner.results if item.name not in search.changed],
+            refused=len(refused),
+            untried=total - len(search.agreeing | refused | differing),
             unvaried=unvaried,
-            refusal=search.refusal,
+        )
+
+    def of_folder(self, folder: Path) -> Variations:
+        """Try the tables in a folder, in the place of those with the same paths in the project."""
+        contents = self._tables_in(folder)
+        (outcome,) = self.runner.outcomes([contents], "Trying the other data")
+        self._given = None if outcome.is_refused else contents
+        self.showing = dict.fromkeys(outcome.divergences, contents)
+        description = f"the data in {folder}"
+        return replace(
+            self._summary(list(contents), [outcome]),
+            counterexamples=[
+                Counterexample(description, found, {}, None) for found in outcome.divergences.values()
+            ],
+            agreeing=int(not (outcome.divergences or outcome.is_refused)),
+            refused=int(outcome.is_refused),
+            not_given=[name for name in self.runner.tables if name not in contents],
+            are_given=True,
+        )
+
+    def accepted_data(self) -> list[Contents]:
+        """Return data that R accepted, and that between them hold each variation which it accepted."""
+        datasets, seen = [] if self._given is None else [self._given], set[Variation]()
+        for trial in self.trials:
+            if not (trial.outcome.is_refused or seen.issuperset(trial.group)):
+                if not trial.outcome.blanked:  # one gap may hide another, so its parts are needed too
+                    seen.update(trial.group)
+                datasets.append(contents_of(varied(trial.group)))
+        return datasets
+
+    def _summary(self, tables: Sequence[str], outcomes: Sequence[VariedRun]) -> Variations:
+        """Sum up what some runs proved of each result."""
+        judged = {name for outcome in outcomes for name in outcome.judged}
+        changed = {name for outcome in outcomes for name in outcome.changed}
+        return Variations(
+            tables,
+            runs=self.runner.runs,
+            has_changed_a_result=bool(changed),
+            unchanged=[item for item in self.runner.results if item.name not in changed],
+            unjudged=[item for item in self.runner.results if item.name not in judged],
+            refusal=next((outcome.objection for outcome in outcomes if outcome.objection), ""),
         )
 
     def _cut_down(
@@ -60,37 +106,8 @@ class VariationStudy:
             rows = sum(map(len, data.values()))
             yield Counterexample(described(trial.group, names_tables), divergence, contents_of(data), rows)
 
-    def of_folder(self, folder: Path) -> Variations:
-        """Try the tables in a folder, in the place of those with the same paths in the project."""
-        contents = self._tables_in(folder)
-        lacking = [name for name in self.runner.tables if name not in contents]
-        (outcome,) = self.runner.outcomes([contents], "Trying the other data")
-        self.accepted = [] if outcome.refusal else [contents]
-        self.showing = dict.fromkeys(outcome.divergences, contents)
-        found = Variations(
-            list(contents),
-            [],
-            self.runner.runs,
-            total=1,
-            agreeing=0,
-            has_changed_a_result=bool(outcome.changed),
-            unvaried=[f"{name} is not in {folder}, so your own was used." for name in lacking],
-            are_given=True,
-        )
-        if outcome.refusal:
-            return replace(found, refused=1, unchanged=self.runner.results, refusal=outcome.refusal)
-        description = f"the data in {folder}"
-        return replace(
-            found,
-            counterexamples=[
-                Counterexample(description, each, {}, None) for each in outcome.divergences.values()
-            ],
-            agreeing=int(not outcome.divergences),
-            unchanged=[item for item in self.runner.results if item.name not in outcome.changed],
-        )
-
     def _tables_in(self, folder: Path) -> Contents:
-        """A table under another name is refused, since the user would take it to have been tried."""
+        """Read a folder's tables. One under another name is refused, lest it seem to have been tried."""
         files = (path for path in sorted(folder.rglob("*")) if path.is_file() and is_a_table(path))
         found = {path.relative_to(folder).as_posix(): path for path in files}
         if (strays := [name for name in found if name not in self.runner.tables]) or not found:

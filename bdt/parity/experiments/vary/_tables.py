@@ -28,10 +28,16 @@ _CONSTANT = re.compile(r"[\w.]+ *(<-|=) *(c\(|as\.Date\(|\[|\()?[-\d\s.,\"'Inf]+
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
+    """A table that both sides read."""
+
     name: str  # its path in R's project
     path: Path
     table: EditableTable
     columns: Sequence[Column]  # those that the scripts use
+
+    @property
+    def rows(self) -> range:
+        return range(len(self.table.rows))
 
     @property
     def is_a_lookup(self) -> bool:

@@ -1,0 +1,94 @@
+"""The variations that add, drop or move a table's rows. `_kinds` names each, and says what it suits."""
+
+from random import Random
+from typing import Any
+
+from bdt.parity.experiments.vary._changes import FEW, MANY, MOST, SOME, RowCopy, TableChange, some_of
+from bdt.parity.experiments.vary._columns import Column
+from bdt.parity.experiments.vary._new_values import jittered
+from bdt.parity.experiments.vary._tables import DataFile
+
+# Fewer levels than this are a study's arms or the like. More are things that a script may rank.
+_LEAST_LEVELS_TO_RANK = 5
+
+
+def shuffled_rows(file: DataFile, random: Random) -> TableChange:
+    return TableChange(order=random.sample(file.rows, len(file.rows)))
+
+
+def repeated_rows(file: DataFile, random: Random) -> TableChange:
+    return TableChange(added=[RowCopy(row, {}) for row in some_of(file.rows, SOME, random)])
+
+
+def more_rows(file: DataFile, random: Random) -> TableChange:
+    """Add rows like most of the old ones, with other measurements and identifiers of their own."""
+    added = []
+    for row in some_of(file.rows, MOST, random):
+        measured = {
+            column.position: jittered(column.values[row], column, random)
+            for column in file.columns
+            if column.is_measurement and column.values[row] in column.counts
+        }
+        added.append(RowCopy(row, measured | _new_identifiers(file, row)))
+    return TableChange(added=added)
+
+
+def twin_groups(file: DataFile, random: Random) -> TableChange:
+    """Copy each level of the finest factor under a new label, so that each one's sum or mean has a tie."""
+    factors = [column for column in file.columns if column.is_factor and column.is_text]
+    names = [column for column in factors if not (column.is_key or column.is_time)]
+    column = max(names, key=lambda column: len(column.counts), default=None)
+    if column is None or len(column.counts) < _LEAST_LEVELS_TO_RANK:
+        return TableChange()
+    labels = {level: f"{level}{'x' if level.islower() else 'X'}" for level in column.counts}
+    added = [
+        RowCopy(row, _new_identifiers(file, row) | {column.position: labels[column.values[row]]})
+        for row in column.filled_rows
+    ]
+    return TableChange(added=added)
+
+
+def _new_identifiers(file: DataFile, row: int) -> dict[int, Any]:
+    """Return what makes the copy of a row another subject. Keys stay, so that they keep their matches."""
+    return {
+        column.position: column.new_value() + (str(row) if column.is_text else row)
+        for column in file.columns
+        if column.identifies_rows and column.is_text_or_numeric and not column.is_key
+    }
+
+
+def key_with_two_matches(column: Column, file: DataFile, random: Random) -> TableChange:
+    """Add rows that have one row's key, and the values of the row above it."""
+    rows = some_of(column.filled_rows, FEW, random)
+    return TableChange(added=[RowCopy(row - 1, {column.position: column.values[row]}) for row in rows])
+
+
+def fewer_rows(file: DataFile, random: Random) -> TableChange:
+    return TableChange(dropped=some_of(file.rows, MANY, random))
+
+
+def far_fewer_rows(file: DataFile, random: Random) -> TableChange:
+    return TableChange(dropped=some_of(file.rows, MOST, random))
+
+
+def lost_level(column: Column, file: DataFile, random: Random) -> TableChange:
+    """Drop the first level, which is a model's baseline, as often as all the others together."""
+    first, *others = sorted(column.counts, key=str)
+    return TableChange(dropped=column.rows_with(random.choice([first, random.choice(others)])))
+
+
+def level_with_one_row(column: Column, file: DataFile, random: Random) -> TableChange:
+    rarest = min(column.counts, key=column.counts.__getitem__)
+    return TableChange(dropped=column.rows_with(rarest)[1:])
+
+
+def empty_cells(file: DataFile, random: Random) -> TableChange:
+    """Drop the rows that share two of a random row's levels, so that tables of two factors have a hole."""
+    model, factors = random.choice(file.rows), [column for column in file.columns if column.is_factor]
+    levels = [set(column.rows_with(column.values[model])) for column in factors]
+    cells = [rows & others for at, rows in enumerate(levels) for others in levels[:at]]
+    dropped = set[int]()
+    for cell in sorted(cells, key=len):
+        if cell not in levels and len(dropped | cell) <= MANY * len(file.rows):
+            dropped |= cell
+    return TableChange(dropped=sorted(dropped))
