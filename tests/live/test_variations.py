@@ -33,11 +33,6 @@ def test_a_right_port_passes_and_the_users_files_stay_as_they_are(run):
 @pytest.mark.parametrize(
     ("r", "python", "variation"),
     [
-        (
-            "print(mean(d$dose) + mean(d$weight))",
-            "print(d.dose.mean() + d.weight.mean(skipna=False))",
-            "gaps in 'dose'",
-        ),
         (MEAN, "print(4.5875)", "other values in 'dose'"),
         (MEAN, "print(d.dose.abs().mean())", "negative values in 'dose'"),
         (MEAN, "print(d.drop_duplicates().dose.mean())", "repeated rows"),
@@ -126,6 +121,37 @@ def test_a_fit_that_other_data_leave_separated_raises_no_alarm(run):
     assert found.status == 2
     assert "could not be judged with any other" in found.said
     assert "ill-conditioned or separated" in found.said
+
+
+def test_an_ill_conditioned_fit_is_no_excuse_for_an_error_elsewhere(run):
+    write({"next/doses.csv": DOSES.replace(",b,", ",a,")})
+    r = "print(mean(fitted(lm(dose ~ I(arm == 'a'), d))))\nprint(sum(tapply(d$weight, d$arm, sum)))"
+    python = "print(d.dose.mean())\nsums = d.groupby('arm').weight.sum()\nprint(sums['a'] + sums['b'])"
+    found = compare_on_doses(run, r, python, "--data", "next")
+    assert findings(found) == [("the data in next", "port.py at line 4")]
+
+
+def test_one_gap_does_not_hide_another_among_many_values(run):
+    r = "print(c(1:11 * nrow(d), mean(d$dose) + mean(d$weight)))"
+    python = "print([n * len(d) for n in range(1, 12)] + [d.dose.mean(skipna=False) + d.weight.mean()])"
+    assert findings(compare_on_doses(run, r, python, "--vary")) == [("gaps in 'weight'", "printed@2")]
+
+
+def test_columns_and_printed_cells_keep_their_partners_when_they_differ(run):
+    write({"next/doses.csv": DOSES.replace("2.1,61.3", "NA,NA")})
+    r = """
+        sums <- colSums(d[4:5], na.rm = TRUE)
+        write.csv(data.frame(a = sums[[1]], b = sums[[2]]) / nrow(d), "out.csv", row.names = FALSE)
+        cat("Figure:", sums[[1]] / nrow(d), "\\n")
+    """
+    python = """
+        pd.DataFrame({"x": [d.weight.mean()], "y": [d.dose.mean()]}).to_csv("out.csv", index=False)
+        print(f"Figure: {d.dose.median():.2f} in the middle, and {d.dose.mean():.4f} on average")
+    """
+    said = compare_on_doses(run, r, python, "--data", "next").said
+    # The seven rows that are left have doses of 34.6 in all, and weights of 517.1.
+    assert f"At b, R gives {517.1 / 8}, and Python {517.1 / 7:.5f}" in said
+    assert f"R gives {34.6 / 8}, and Python {34.6 / 7:.4f}" in said
 
 
 def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):

@@ -2,11 +2,13 @@
 
 from itertools import chain
 
+import pandas as pd
 import pytest
 
 from bdt.files import Gap
 from bdt.parity.experiments.vary import KINDS
-from bdt.parity.experiments.vary._data import bundles_for, contents_of, varied
+from bdt.parity.experiments.vary._bundling import bundles_for
+from bdt.parity.experiments.vary._data import contents_of, varied
 from bdt.parity.experiments.vary._tables import read_tables
 from bdt.parity.plan import USUAL_RUNS
 from bdt.parity.recording import Statement
@@ -79,8 +81,38 @@ def test_a_threshold_of_the_scripts_turns_up_in_its_column(files):
 def test_a_repeated_row_is_like_its_model_whatever_else_its_run_changes(files):
     (bundle,) = (b for b in bundles_for(files, USUAL_RUNS) if "repeated rows" in {v.description for v in b})
     rows = [row.cells for row in varied(bundle)[files[0]]]
-    assert set(rows[28:]) <= set(rows[:28])
-    assert len(rows) > 28
+    assert len(set(rows)) < len(rows)
+
+
+@pytest.mark.parametrize("runs", [1, 3, 5, USUAL_RUNS])
+def test_every_variation_of_a_run_leaves_a_trace_in_its_data(files, runs):
+    for bundle in bundles_for(files, runs):
+        whole = contents_of(varied(bundle))
+        others = {one.description: [other for other in bundle if other is not one] for one in bundle}
+        # With two levels, another label is just the one that exchanging them gives.
+        others = {name: rest for name, rest in others.items() if not name.startswith("other labels")}
+        erased = [name for name, rest in others.items() if contents_of(varied(rest)) == whole]
+        assert erased == []
+
+
+def test_dates_that_are_text_stay_dates(tmp_path):
+    days = [f"{day:02}/02/2024" for day in range(20, 30)]
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text(
+            "".join(f"{day},{at / 7}\n" for at, day in enumerate(days)).join([f"day,{name[0]}\n", ""])
+        )
+    for names in (["a.csv"], ["a.csv", "b.csv"]):
+        files = read_tables({name: tmp_path / name for name in names}, [])[0]
+        rows = chain.from_iterable(
+            chain(*varied(bundle).values()) for bundle in bundles_for(files, USUAL_RUNS)
+        )
+        texts = {row.cells[0] for row in rows} - {Gap("NA")}
+        assert pd.to_datetime(list(texts), format="%d/%m/%Y", errors="coerce").notna().all()
+
+
+def test_a_parquet_file_with_no_rows_is_not_varied(tmp_path):
+    pd.DataFrame({"dose": [1.5]})[:0].to_parquet(tmp_path / "d.parquet")
+    assert read_tables({"d": tmp_path / "d.parquet"}, []) == ([], ["d was not varied. It has no rows."])
 
 
 def test_each_twin_has_the_doses_of_its_group(files):

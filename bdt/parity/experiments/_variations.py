@@ -59,8 +59,8 @@ class Variations:
 
     @property
     def is_whole(self) -> bool:
-        """Whether every table was varied, and every result changed."""
-        return not (self.not_given or self.unchanged)
+        """Whether other data stood in for every table, and changed every result."""
+        return not (self.unvaried or self.not_given or self.unchanged)
 
     @property
     def audits(self) -> list[Audit]:

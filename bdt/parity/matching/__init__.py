@@ -5,7 +5,7 @@ That is done for items as wholes, and for the cells of results whose layout may 
 one kind of evidence, so a wrong result still finds its partner.
 """
 
-from bdt.parity.matching._cells import CellPair, match_cells, match_in_order
+from bdt.parity.matching._cells import CellPair, agree_in_turn, match_cells, match_in_order
 from bdt.parity.matching._equality import Tolerance
 from bdt.parity.matching._items import Found, ItemPair, has_same_name, match_items
 
@@ -14,6 +14,7 @@ __all__ = [
     "Found",
     "ItemPair",
     "Tolerance",
+    "agree_in_turn",
     "has_same_name",
     "match_cells",
     "match_in_order",

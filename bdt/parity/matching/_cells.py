@@ -103,12 +103,20 @@ def match_in_order(
     others = [cell for cell in partner.cells() if not cell.is_label]
     if len(others) != len(cells):
         return {}
+    equal = agree_in_turn(cells, others, tolerances)
+    return {cell: CellPair(partner, others[at], at, equal[at]) for at, cell in enumerate(cells)}
+
+
+def agree_in_turn(
+    cells: Sequence[Cell], others: Sequence[Cell], tolerances: Mapping[Cell, Tolerance]
+) -> list[bool]:
+    """Tell whether each of R's cells agrees with the port's cell at the same position."""
     equal: list[bool] = []
     for start in range(0, len(cells), _CELLS_AT_ONCE):
         block = slice(start, start + _CELLS_AT_ONCE)
         allowed = [tolerances[cell] for cell in cells[block]]
         equal += agree(cells[block], others[block], allowed).diagonal().tolist()
-    return {cell: CellPair(partner, others[at], at, equal[at]) for at, cell in enumerate(cells)}
+    return equal
 
 
 def _scores(

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from math import log10
 from pathlib import PurePosixPath
@@ -51,6 +51,7 @@ class Found(StrEnum):
 class ItemPair:
     partner: Item
     found: Found
+    columns: Mapping[str, str] = field(default_factory=dict)  # R's names for the partner's, if they are known
 
 
 def match_items(

@@ -216,5 +216,5 @@ class VariationReport:
 
 def _how(finding: Finding, is_start: bool) -> str:
     if finding.verdict is Verdict.NO_PARTNER:
-        return "Nothing that the port reports there matches it."
+        return "The port reports none of R's values there."
     return say.explanation(finding) if is_start else say.values_of(finding)

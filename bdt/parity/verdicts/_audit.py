@@ -170,6 +170,8 @@ class _Auditor:
         taken = {pair.cell for pair in pairs.values()}
         for item, cells in wanted.items():
             finding, whole = self._cells.finding(item, cells, pairs, taken), self._findings.get(item)
+            if self._held is not None and not (finding.is_settled or finding.is_only_reordered):
+                finding = self._by_held_cells(self._held, item, cells, taken) or finding
             finding.found = Found.BY_HAND if item in self._by_hand else finding.found
             # A verdict on the whole value says more, unless the layout is all that it saw.
             if whole is None or finding.is_settled or (finding.partners and not whole.comparison.compared):
@@ -177,6 +179,15 @@ class _Auditor:
         for item, cells in offered.items():
             if item.is_printed and (spare := sum(not (cell.is_label or cell in taken) for cell in cells)):
                 self._spare_values[item] = spare
+
+    def _by_held_cells(
+        self, held: HeldPairs, item: Item, cells: Sequence[Cell], taken: set[Cell]
+    ) -> Finding | None:
+        """Describe a difference by the old pairs of cells. Wrong values are a poor guide to partners."""
+        pairs = held.cell_pairs(item, self._port, self._cells.tolerances)
+        if all(pair.agrees for pair in pairs.values()):
+            return None
+        return self._cells.finding(item, cells, pairs, taken | {pair.cell for pair in pairs.values()})
 
     def _wanted_cells(self, item: Item) -> list[Cell]:
         return [

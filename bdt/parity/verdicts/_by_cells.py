@@ -124,6 +124,7 @@ class CellJudge:
             verdict, found = Verdict.AGREES if comparison else Verdict.NOT_COMPARED, Found.BY_VALUE
         found = Found.BY_NAME if has_same_name(item, partners[0]) else found
         finding = Finding(item, verdict, partners, found, comparison, shown_digits=_fewest_digits(paired))
+        finding.cell_pairs = pairs
         finding.unchecked_parts = list(
             dict.fromkeys(
                 cell.where or cell.part for cell in lone if cell.is_optional and not np.isnan(cell.value)

@@ -1,6 +1,6 @@
 """Each of R's results has one verdict, from which the exit status and all the reports are read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -9,9 +9,9 @@ import pandas as pd
 
 from bdt._data import Floats
 from bdt.parity.figures import FigureOutcome
-from bdt.parity.items import Item, Role, Side
+from bdt.parity.items import Cell, Item, Role, Side
 from bdt.parity.judge import Cause, Comparison, RowMatch
-from bdt.parity.matching import Found
+from bdt.parity.matching import CellPair, Found
 from bdt.parity.plan import Plan
 
 
@@ -56,6 +56,8 @@ class Finding:
     shown_digits: int | None = None  # the fewest that were compared, if either side shows only some
     reason: str = ""  # for accepting it
     rows: RowMatch | None = None
+    renamed_columns: Mapping[str, str] = field(default_factory=dict)  # R's names for the partner's
+    cell_pairs: Mapping[Cell, CellPair] = field(default_factory=dict)  # if it was judged by its cells
     unchecked_parts: Sequence[str] = ()  # what a fit has, or shows, that the port has not
     columns: dict[str, int] = field(default_factory=dict)  # how many values differ in each
     cells: pd.DataFrame | None = None  # those that differ

@@ -1,50 +1,83 @@
 """The pairs of one comparison, held fixed for another in which the scripts read other data."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from bdt.parity.items import Cell, Item, Side
-from bdt.parity.matching import Found, ItemPair
+from bdt.parity.matching import CellPair, Found, ItemPair, Tolerance, agree_in_turn
 from bdt.parity.verdicts._findings import Audit
 
 
 class HeldPairs:
-    """Only pairs that agree are held. An edit moves a port's lines, so its items then go `by_label`."""
+    """The pairs that agree in an audit. An edit moves a port's lines, so its items then go `by_label`."""
 
     def __init__(self, audit: Audit, by_label: bool = False) -> None:
         self._by_label = by_label
-        settled = [finding for finding in audit.findings if finding.is_settled]
-        self._partners = {each.name: list(map(self._key, each.partners)) for each in settled}
-        self._found = {each.name: each.found or Found.BY_VALUE for each in settled}
-        self._compared = {
-            each.name: {
-                cell.labels
-                for cell in each.item.cells()
-                if (cell.where or cell.part) not in each.unchecked_parts
-            }
-            for each in settled
-            if each.item.is_printed
-        }
+        self._settled = {finding.name: finding for finding in audit.findings if finding.is_settled}
         self._known = set(map(self._key, audit.port.items))
+        self._compared_labels = {
+            name: {
+                cell.labels
+                for cell in finding.item.cells()
+                if (cell.where or cell.part) not in finding.unchecked_parts
+            }
+            for name, finding in self._settled.items()
+            if finding.item.is_printed
+        }
 
     def __contains__(self, item: Item) -> bool:
-        return item.name in self._partners
+        return item.name in self._settled
 
     def is_held(self, item: Item, cell: Cell) -> bool:
         """Tell whether a cell needs judging. R's print methods add counts of gaps, which no port has."""
         is_an_extra = item.is_printed and (cell.is_optional or cell.where.endswith("NA's"))
-        return not is_an_extra or cell.labels in self._compared[item.name]
+        return not is_an_extra or cell.labels in self._compared_labels[item.name]
 
     def whole_pair(self, item: Item, port: Side) -> ItemPair | None:
         """Return an item's pair, if it has just one partner."""
-        own = self._own_partners(item, port)
-        is_one = len(own) == len(self._partners[item.name]) == 1
-        return ItemPair(own[0], self._found[item.name]) if is_one else None
+        old, partners = self._settled[item.name], self._old_partners(item, port)
+        if len(partners) == len(old.partners) == 1:
+            return ItemPair(partners[0], old.found or Found.BY_VALUE, old.renamed_columns)
+        return None
 
     def partners(self, item: Item, port: Side) -> list[Item]:
         """Return an item's partners, and what the port reports from branches that only these data reach."""
         new = (other for other in port.items if other.is_reported and self._key(other) not in self._known)
-        return [*self._own_partners(item, port), *new]
+        return [*self._old_partners(item, port), *new]
 
-    def _own_partners(self, item: Item, port: Side) -> list[Item]:
-        return [port.by_name[key] for key in self._partners[item.name] if key in port.by_name]
+    def cell_pairs(
+        self, item: Item, port: Side, tolerances: Mapping[Cell, Tolerance]
+    ) -> dict[Cell, CellPair]:
+        """Pair an item's cells as before, if it and its partners have kept their layouts."""
+        old, partners = self._settled[item.name], self._old_partners(item, port)
+        if len(partners) != len(old.partners):
+            return {}
+        items = dict(zip((old.item, *old.partners), (item, *partners), strict=True))
+        if any(_layout(before) != _layout(after) for before, after in items.items()):
+            return {}
+        now = {
+            cell: new
+            for before, after in items.items()
+            for cell, new in zip(before.cells(), after.cells(), strict=True)
+        }
+        pairs = {
+            now[cell]: replace(pair, item=items[pair.item], cell=now[pair.cell])
+            for cell, pair in old.cell_pairs.items()
+            if cell in now and pair.cell in now and now[cell] in tolerances
+        }
+        verdicts = agree_in_turn(list(pairs), [pair.cell for pair in pairs.values()], tolerances)
+        return {
+            cell: replace(pairs[cell], agrees=agrees) for cell, agrees in zip(pairs, verdicts, strict=True)
+        }
+
+    def _old_partners(self, item: Item, port: Side) -> list[Item]:
+        keys = map(self._key, self._settled[item.name].partners)
+        return [port.by_name[key] for key in keys if key in port.by_name]
 
     def _key(self, item: Item) -> str:
         return item.label if self._by_label else item.name
+
+
+def _layout(item: Item) -> list[frozenset[str]]:
+    """Return the words that label each cell. A number among them may be another cell's value."""
+    return [frozenset(filter(str.isalpha, cell.labels)) for cell in item.cells()]

@@ -80,7 +80,7 @@ class WholeJudge:
             self._scope.rule(item, parts),
             [n for e in entries if e.skip for n in parts_named(e, parts)],
         )
-        python_value = self._with_r_names(item, pair, python_value, rule, hints)
+        python_value, renamed_columns = self._with_r_names(item, pair, python_value, rule, hints)
         if is_step:
             skipped += _unshared_columns(r_value, python_value)
 
@@ -95,6 +95,7 @@ class WholeJudge:
 
         judgement = judged([])
         finding = _described(item, pair, judgement, hints)
+        finding.renamed_columns = renamed_columns
         if finding.verdict is Verdict.AGREES and _has_stopped_early(item, judgement):
             self._scope.early_stops.note(item, finding.comparison.digits or 0)
         finding.standard = finding.standard or self._scope.standard_of(item, rule)
@@ -104,8 +105,13 @@ class WholeJudge:
         )
         return finding
 
-    def _with_r_names(self, item: Item, pair: ItemPair, value: Value, rule: Rule, hints: Hints) -> Value:
-        """Give the port's columns R's names, where the plan says so or where a script chose its own names."""
+    def _with_r_names(
+        self, item: Item, pair: ItemPair, value: Value, rule: Rule, hints: Hints
+    ) -> tuple[Value, dict[str, str]]:
+        """Give the port's columns R's names, where the plan says so or where a script chose its own names.
+
+        Return the renamed value, and R's name for each column that the plan does not name.
+        """
         renamed = {
             entry.partners[0]: entry.part
             for entry in self._scope.entries(item)
@@ -114,7 +120,7 @@ class WholeJudge:
         names_are_free = not self._are_tables and (item.form is Form.FILE or pair.found is not Found.BY_NAME)
         python, r = (as_table(each) if renamed or names_are_free else None for each in (value, item.value()))
         if python is None or r is None or "" in python or "" in r:
-            return value
+            return value, {}
         if unknown := [name for name in renamed if name not in python]:
             raise BdtError(
                 f"The port's {pair.partner.name} has no column {unknown[0]!r}. "
@@ -128,8 +134,8 @@ class WholeJudge:
         )
         if len(python_only) == len(r_only) + 1 and not _has_numbers(python[python_only[0]]):
             del python_only[0]  # it may hold what R has as the names of its rows
-        found: dict[str, str] = {}
-        for name in r_only if names_are_free else ():
+        found = {own: name for own, name in pair.columns.items() if own in python_only and name in r_only}
+        for name in [name for name in r_only if names_are_free and name not in found.values()]:
             free = (other for other in python_only if other not in found)
             if same := next(
                 (other for other in free if judge(python[other], r[name], Rule(rule.digits), hints).agrees),
@@ -142,11 +148,9 @@ class WholeJudge:
             [name for name in r_only if name not in found.values()],
         )
         found |= dict(zip(*left, strict=True)) if names_are_free and len(left[0]) == len(left[1]) else {}
-        return (
-            python.like({found.get(name, name): part for name, part in python.items()})
-            if found or renamed
-            else value
-        )
+        if not (found or renamed):
+            return value, {}
+        return python.like({found.get(name, name): part for name, part in python.items()}), found
 
 
 def _has_stopped_early(item: Item, judgement: Judgement) -> bool:

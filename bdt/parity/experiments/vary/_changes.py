@@ -28,6 +28,11 @@ class TableChange:
     added: Sequence[RowCopy] = ()
     order: Sequence[int] = ()
 
+    @property
+    def precedence(self) -> tuple[bool, int]:
+        """A key that sorts first the changes which others would most easily undo."""
+        return bool(self.dropped), len(self.cells)
+
 
 def with_values(column: Column, values: Mapping[int, Any]) -> TableChange:
     """Return the change that gives some rows of one column new values."""
@@ -46,7 +51,8 @@ def some_of(rows: Sequence[int], share: float, random: Random) -> list[int]:
 def a_group(file: DataFile, random: Random) -> list[int]:
     """Choose rows that a script may well summarise together, such as one subject's, or one month's.
 
-    They are a random row's neighbours and, as far as `MANY` rows allow, its whole level of each factor.
+    They are a random row's neighbours and its level of each factor, from the smallest up, as far as they
+    stay within half of the table.
     """
     size = len(file.table.rows)
     first = random.randrange(size)
@@ -54,6 +60,6 @@ def a_group(file: DataFile, random: Random) -> list[int]:
     levels = [set(column.rows_with(column.values[first])) for column in file.columns if column.is_factor]
     cell = [set.intersection(*levels)] if levels else []
     for rows in sorted([*cell, *levels], key=len):
-        if len(rows) <= size / 2 and len(group | rows) <= max(MANY * size, len(rows) + len(group) / 2):
+        if len(group | rows) <= size / 2:
             group |= rows
     return sorted(group)

@@ -18,7 +18,7 @@ _MOST_LEVELS = 60
 _MOST_DECIMALS = 8
 # Whole numbers that go beyond this are taken for amounts, and not for counts.
 _MOST_COUNTED = 1_000
-_YEARS, _YEARS_OF_DATES = range(1900, 2100), range(1000, 3000)
+_YEARS, _YEARS_OF_DATES = range(1900, 2100), range(1700, 2200)
 _YES_OR_NO = [{"yes", "no"}, {"y", "n"}, {"true", "false"}]
 _NAME_OF_AN_ID = re.compile(r"(?i)(^|[\W_])(id|no|nr|code|key|year|month|week|day|period)$")
 _TIME = re.compile(r"\d+[-/.:]\d+([-/.: T]\d+)*\w?|\d{4}[- ]?[QWM]\d+")
@@ -166,8 +166,13 @@ class Column:
             return number
         return round(number, self.decimals) if self.decimals else round(number)
 
+    @property
+    def can_gain_a_value(self) -> bool:
+        return self.is_numeric or (self.is_text and not self.is_time)
+
+    @cached_property
     def new_value(self) -> Any:
-        """Return a level or a key that it lacks. A text is in the others' case, and sorts early."""
+        """A level or a key that it lacks. A text is in the others' case, and sorts early."""
         if not self.is_text:
             return self.range[1] + 1
         models = "".join(self.counts)

@@ -16,7 +16,7 @@ _MOST_DECIMALS = 5
 
 
 class Bundle(IntEnum):
-    """The variations of one bundle share a run, so none may undo another.
+    """The variations of one bundle share a run, so they should not hide each other.
 
     A finding is reported with the earliest bundle that shows it, so the plainest come first.
     """
@@ -64,7 +64,9 @@ def _has_three_levels(column: Column) -> bool:
 
 
 def _has_named_levels(column: Column) -> bool:
-    return column.is_text and (column.has_levels or column.is_key) and not column.is_binary
+    return (
+        column.is_text and (column.has_levels or column.is_key) and not (column.is_binary or column.is_time)
+    )
 
 
 def _is_no_lookup(file: DataFile) -> bool:
@@ -75,7 +77,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
     Bundle.VALUES: [
         ColumnKind("other values in {}", _measured, in_rows(ALL, values.jittered)),
         ColumnKind("later dates in {}", lambda c: c.is_date, in_rows(ALL, values.later_date)),
-        ColumnKind("later years in {}", lambda c: c.holds_years, in_rows(ALL, values.a_year_later)),
+        ColumnKind("later years in {}", lambda c: c.holds_years, in_rows(ALL, values.later_year)),
         TableKind("another order of rows", lambda file: True, rows.shuffled_rows),
     ],
     Bundle.REVERSALS: [
@@ -121,7 +123,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind(
             "a key in {} with two matches", lambda c: c.is_key and c.is_unique, rows.key_with_two_matches
         ),
-        ColumnKind("other labels in {}", lambda c: c.has_levels, in_rows(SOME, values.another_rows)),
+        ColumnKind("other labels in {}", lambda c: c.has_levels, in_rows(SOME, values.value_of_another_row)),
     ],
     Bundle.LOSSES: [
         ColumnKind("lower values in {}", _measured, in_rows(ALL, values.shifted_by(-1))),
@@ -131,11 +133,11 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
     Bundle.NEWCOMERS: [
         ColumnKind(
             "a new level in {}",
-            lambda c: c.has_levels and c.is_text_or_numeric and not (c.is_binary or c.is_key),
+            lambda c: c.has_levels and c.can_gain_a_value and not (c.is_binary or c.is_key),
             in_rows(SOME, values.new_level),
         ),
         ColumnKind(
-            "a key in {} with no match", lambda c: c.is_key and c.is_text_or_numeric, values.key_with_no_match
+            "a key in {} with no match", lambda c: c.is_key and bool(c.counts), rows.key_with_no_match
         ),
     ],
     Bundle.SPELLINGS: [

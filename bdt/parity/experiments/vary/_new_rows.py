@@ -3,7 +3,16 @@
 from random import Random
 from typing import Any
 
-from bdt.parity.experiments.vary._changes import FEW, MANY, MOST, SOME, RowCopy, TableChange, some_of
+from bdt.parity.experiments.vary._changes import (
+    FEW,
+    MANY,
+    MOST,
+    SOME,
+    RowCopy,
+    TableChange,
+    some_of,
+    with_values,
+)
 from bdt.parity.experiments.vary._columns import Column
 from bdt.parity.experiments.vary._new_values import jittered
 from bdt.parity.experiments.vary._tables import DataFile
@@ -51,10 +60,18 @@ def twin_groups(file: DataFile, random: Random) -> TableChange:
 def _new_identifiers(file: DataFile, row: int) -> dict[int, Any]:
     """Return what makes the copy of a row another subject. Keys stay, so that they keep their matches."""
     return {
-        column.position: column.new_value() + (str(row) if column.is_text else row)
+        column.position: column.new_value + (str(row) if column.is_text else row)
         for column in file.columns
-        if column.identifies_rows and column.is_text_or_numeric and not column.is_key
+        if column.identifies_rows and column.can_gain_a_value and not column.is_key
     }
+
+
+def key_with_no_match(column: Column, file: DataFile, random: Random) -> TableChange:
+    """Give a row a new key, or drop a date's rows, which leaves that date alone in the other table."""
+    row = random.choice(column.filled_rows)
+    if column.can_gain_a_value:
+        return with_values(column, {row: column.new_value})
+    return TableChange(dropped=column.rows_with(column.values[row]))
 
 
 def key_with_two_matches(column: Column, file: DataFile, random: Random) -> TableChange:

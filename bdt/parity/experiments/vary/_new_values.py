@@ -105,7 +105,7 @@ def highest(value: Any, column: Column, random: Random) -> Any:
     return column.range[1]
 
 
-def another_rows(value: Any, column: Column, random: Random) -> Any:
+def value_of_another_row(value: Any, column: Column, random: Random) -> Any:
     return column.values[random.choice(column.filled_rows)]
 
 
@@ -116,7 +116,7 @@ def opposite_level(value: Any, column: Column, random: Random) -> Any:
 
 
 def new_level(value: Any, column: Column, random: Random) -> Any:
-    return column.new_value()
+    return column.new_value
 
 
 def in_another_case(label: str, column: Column, random: Random) -> str:
@@ -135,10 +135,10 @@ def earlier_date(value: date, column: Column, random: Random) -> Any:
     return column.range[0] - _TIME_SHIFT * random.random()
 
 
-def a_year_later(value: int | str, column: Column, random: Random) -> int | str:
-    """Add one to a year, which may stand in a text such as "2023 Q4"."""
+def later_year(value: int | str, column: Column, random: Random) -> int | str:
+    """Move a year on. In a text it moves by four, so that 29 February stays a date."""
     if isinstance(value, str):
-        return re.sub(YEAR_IN_TEXT, lambda year: str(int(year[0]) + 1), value, count=1)
+        return re.sub(YEAR_IN_TEXT, lambda year: str(int(year[0]) + 4), value, count=1)
     return value + 1
 
 
@@ -191,10 +191,6 @@ def beyond_the_range(column: Column, file: DataFile, random: Random) -> TableCha
     return with_values(
         column, {row: column.rounded(below if at % 2 else above) for at, row in enumerate(rows)}
     )
-
-
-def key_with_no_match(column: Column, file: DataFile, random: Random) -> TableChange:
-    return with_values(column, {random.choice(column.filled_rows): column.new_value()})
 
 
 def gaps(column: Column, file: DataFile, random: Random) -> TableChange:

@@ -1,5 +1,6 @@
 """Run both sides on other data, and judge them with the pairs that were found on the user's own."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from bdt._errors import BdtError, ScriptError
 from bdt.parity.experiments._runs import runs_at_once, trace_or_error, with_tighter_solvers
 from bdt.parity.experiments._variations import Divergence
 from bdt.parity.figures import compare_figures
-from bdt.parity.items import Item, Role, Side, side_of
+from bdt.parity.items import Cell, Item, Role, Side, side_of
 from bdt.parity.judge import Hints, Rule, judge
 from bdt.parity.plan import USER_DIGITS
 from bdt.parity.recording import Statement, recording_of
@@ -25,8 +26,8 @@ Script = TypeVar("Script", Original, Port)
 
 _ILL_CONDITIONED = "A fit is ill-conditioned or separated."
 _NOISE = 1e-13  # relative
-# A few gaps that pass through to a table of rows hide nothing. This share of a result's cells may.
-_MANY_GAPS = 0.1
+# In a column longer than any summary, a small share of gaps has only passed through, and hides nothing.
+_LONGEST_SUMMARY, _MANY_GAPS = 50, 0.2
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ class VariationRunner:
         except ScriptError as error:
             if error.script == self.original.path:  # R handled an error, and so lacks a value
                 return VariedRun(_last_words(error))
-            if self._newly_ill_conditioned(r.recording.ill_conditioned):
+            if error.where in self._places_behind_unsound_fits(r):
                 return VariedRun(_ILL_CONDITIONED)
             name = f"{self.port.path.name}{error.where}"
             return VariedRun(divergences={name: Divergence(name, error=_last_words(error))})
@@ -147,7 +148,7 @@ class VariationRunner:
     def _verdicts_of(self, found: Audit, tighter: Side | None) -> VariedRun:
         """Set aside the differences that two right programs could have, and keep every other verdict."""
         failures = self._failures(found)
-        excused = [failure for failure in failures if self._comes_from_an_unsound_fit(failure, found.r)]
+        excused = [failure for failure in failures if self._comes_from_an_unsound_fit(failure.item, found.r)]
         judged = {
             finding.name: finding.item
             for finding in found.findings
@@ -174,9 +175,22 @@ class VariationRunner:
             if not (_is_in_doubt(failure) or self._is_noise(failure))
         ]
 
-    def _comes_from_an_unsound_fit(self, finding: Finding, r: Side) -> bool:
-        behind = {statement for step in finding.item.lineage() for statement in step.statements}
-        return self._newly_ill_conditioned(behind.intersection(r.recording.ill_conditioned))
+    def _comes_from_an_unsound_fit(self, item: Item, r: Side) -> bool:
+        return self._newly_ill_conditioned(
+            _statements_behind([item]).intersection(r.recording.ill_conditioned)
+        )
+
+    def _places_behind_unsound_fits(self, r: Side) -> set[str]:
+        """Return the places where the port may fail with no fault, since they serve only such fits."""
+        unsound, sound = list[Item](), list[Item]()
+        for result in self.results:
+            is_unsound = result.name in r.by_name and self._comes_from_an_unsound_fit(
+                r.by_name[result.name], r
+            )
+            (unsound if is_unsound else sound).extend(self.own.by_item[result].partners)
+        return {
+            f" at {statement.place}" for statement in _statements_behind(unsound) - _statements_behind(sound)
+        }
 
     def _newly_ill_conditioned(self, statements: Collection[Statement]) -> bool:
         """Tell whether the variation is to blame for any of these fits. The others are no excuse."""
@@ -208,11 +222,7 @@ class VariationRunner:
 
     def _blanked(self, r: Side) -> list[Item]:
         pairs = ((item, r.by_name.get(item.name)) for item in self.results)
-        return [
-            item
-            for item, other in pairs
-            if other and _share_of_gaps(other) >= _share_of_gaps(item) + _MANY_GAPS
-        ]
+        return [item for item, other in pairs if other and _has_gained_gaps(item, other)]
 
 
 def _divergences(found: Audit, failures: Sequence[Finding]) -> dict[str, Divergence]:
@@ -224,6 +234,10 @@ def _divergences(found: Audit, failures: Sequence[Finding]) -> dict[str, Diverge
         )
         for start in starts
     }
+
+
+def _statements_behind(items: Sequence[Item]) -> set[Statement]:
+    return {statement for item in items for step in item.lineage() for statement in step.statements}
 
 
 def _finished(running: Running) -> Trace | ScriptError:
@@ -246,9 +260,18 @@ def _is_in_doubt(finding: Finding) -> bool:
     return finding.verdict is Verdict.NOT_COMPARED and not (finding.partners and finding.figure is None)
 
 
-def _share_of_gaps(item: Item) -> float:
-    cells = [cell for cell in item.cells() if not (cell.is_label or cell.word)]
-    return sum(not isfinite(cell.value) for cell in cells) / max(len(cells), 1)
+def _has_gained_gaps(before: Item, after: Item) -> bool:
+    old_gaps = Counter(cell.column for cell in _numbers_of(before) if not isfinite(cell.value))
+    new_gaps = Counter(cell.column for cell in _numbers_of(after) if not isfinite(cell.value)) - old_gaps
+    lengths = Counter(cell.column for cell in _numbers_of(after))
+    return any(
+        lengths[column] <= _LONGEST_SUMMARY or count >= _MANY_GAPS * lengths[column]
+        for column, count in new_gaps.items()
+    )
+
+
+def _numbers_of(item: Item) -> list[Cell]:
+    return [cell for cell in item.cells() if not (cell.is_label or cell.word)]
 
 
 def _differ(item: Item, other: Item) -> bool:

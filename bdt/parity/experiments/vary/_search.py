@@ -20,8 +20,7 @@ from bdt.parity.experiments.vary._kinds import Bundle
 from bdt.parity.experiments.vary._runner import VariationRunner, VariedRun
 from bdt.parity.experiments.vary._tables import names_column
 
-# The limit once there is a finding. Bundles that share a run take no fewer runs to tell apart.
-RUNS_PER_BUNDLE = 8
+RUNS_PER_BUNDLE = 8  # on average, at most, once there is a finding
 
 Group = Sequence[Variation]
 
@@ -47,6 +46,7 @@ class VariationSearch:
         self.agreeing, self.refused = set[Variation](), set[Variation]()
 
     def run(self, bundles: Sequence[Group]) -> None:
+        # Merged bundles take no fewer runs to tell apart.
         self._last_run = self._runner.runs + RUNS_PER_BUNDLE * max(len(bundles), len(Bundle))
         self._try(list(enumerate(bundles)), "Varying the data")
         while self._may_go_on() and (trial := self._most_promising()):
@@ -67,7 +67,7 @@ class VariationSearch:
         return not has_failed or self._runner.runs < self._last_run
 
     def _most_promising(self) -> GroupTrial | None:
-        """Choose the group to split next: one behind a finding, one with no verdict, or one that may hide more."""
+        """Choose a group behind a finding, or else one with no verdict, or else one that may hide more."""
         culprits = self.culprits()
         behind_findings = [trial for trial in self._unsettled if trial in culprits.values()]
         if behind_findings:
@@ -118,7 +118,7 @@ class VariationSearch:
 
 
 def _may_hide_a_finding(outcome: VariedRun, known: Collection[str]) -> bool:
-    """Tell whether a run leaves a result without a verdict of its own, behind an error or another difference."""
+    """Tell whether an error or a difference leaves some other value without a verdict of its own."""
     if outcome.objection or any(divergence.error for divergence in outcome.divergences.values()):
         return True
     followers = (result for divergence in outcome.divergences.values() for result in divergence.results)

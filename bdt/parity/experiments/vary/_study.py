@@ -6,7 +6,8 @@ from pathlib import Path
 
 from bdt._errors import BdtError, listed
 from bdt.parity.experiments._variations import Counterexample, Variations
-from bdt.parity.experiments.vary._data import Variation, bundles_for, contents_of, described, varied
+from bdt.parity.experiments.vary._bundling import bundles_for
+from bdt.parity.experiments.vary._data import Variation, contents_of, described, varied
 from bdt.parity.experiments.vary._runner import Contents, VariationRunner, VariedRun
 from bdt.parity.experiments.vary._search import GroupTrial, VariationSearch
 from bdt.parity.experiments.vary._shrinking import MOST_RUNS_TO_SHRINK, MOST_RUNS_TO_SHRINK_ALL, Shrinker

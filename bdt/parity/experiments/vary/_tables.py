@@ -79,7 +79,10 @@ def read_tables(paths: dict[str, Path], statements: Sequence[Statement]) -> tupl
         try:
             if path.stat().st_size > MOST_BYTES:
                 raise BdtError(f"It has more than {MOST_BYTES // 10**6} MB, which is the limit.")
-            tables[name] = read_editable(path, words, list(_declared_gaps(statements, path.name)))
+            table = read_editable(path, words, list(_declared_gaps(statements, path.name)))
+            if not table.rows:
+                raise BdtError("It has no rows.")
+            tables[name] = table
         except BdtError as error:
             reasons.append(f"{name} was not varied. {error}")
     files = []
