@@ -21,10 +21,12 @@ dependencies:
   - r-lme4
   - r-lubridate
   - r-mvtnorm
+  - r-nanoparquet
   - r-proc
   - r-psych
   - r-purrr
   - r-readr
+  - r-readxl
   - r-renv
   - r-rstatix
   - r-sda

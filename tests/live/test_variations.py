@@ -4,9 +4,11 @@ import hashlib
 import re
 import shlex
 import shutil
+from io import StringIO
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 import bdt
@@ -194,6 +196,18 @@ def test_an_infinity_or_a_zero_on_both_sides_is_no_finding(run, r, python, doses
 def test_a_table_under_another_name_is_refused(run):
     write({"next/doses.csv": DOSES, "next/Sites 2.csv": SITES})
     assert "has 'Sites 2.csv'" in compare_on_doses(run, MEAN, "print(d.dose.mean())", "--data", "next").said
+
+
+@pytest.mark.parametrize(
+    ("name", "r_reader", "form"),
+    [("d.parquet", "nanoparquet::read_parquet", "parquet"), ("d.xlsx", "readxl::read_excel", "excel")],
+)
+def test_a_parquet_file_or_a_workbook_is_varied_in_its_own_format(run, name, r_reader, form):
+    getattr(pd.read_csv(StringIO(DOSES)), f"to_{form}")(name, index=False)
+    python = f"import pandas as pd\nprint(pd.read_{form}('{name}').dose.fillna(0).mean())"
+    found = compare(run, f"d <- {r_reader}('{name}')\n{MEAN}", python, "--vary", "1")
+    assert findings(found) == [("gaps in 'dose'", "printed@2")]
+    assert getattr(pd, f"read_{form}")(f"bdt-comparison/variations/1/{name}").dose.isna().sum() == 1
 
 
 def test_a_table_behind_a_link_is_varied(run):

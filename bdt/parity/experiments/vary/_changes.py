@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
+from bdt.files import Gap
 from bdt.parity.experiments.vary._columns import Column
 from bdt.parity.experiments.vary._tables import DataFile
 
@@ -29,9 +30,10 @@ class TableChange:
     order: Sequence[int] = ()
 
     @property
-    def precedence(self) -> tuple[bool, int]:
-        """A key that sorts first the changes which others would most easily undo."""
-        return bool(self.dropped), len(self.cells)
+    def precedence(self) -> tuple[bool, bool, int]:
+        """Its rank where changes compete for cells: gaps, which show most faults, and then small ones."""
+        leaves_gaps = isinstance(next(iter(self.cells.values()), None), Gap)
+        return bool(self.dropped), not leaves_gaps, len(self.cells)
 
 
 def with_values(column: Column, values: Mapping[int, Any]) -> TableChange:
