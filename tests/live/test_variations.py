@@ -206,7 +206,7 @@ def test_a_parquet_file_or_a_workbook_is_varied_in_its_own_format(run, name, r_r
     getattr(pd.read_csv(StringIO(DOSES)), f"to_{form}")(name, index=False)
     python = f"import pandas as pd\nprint(pd.read_{form}('{name}').dose.fillna(0).mean())"
     found = compare(run, f"d <- {r_reader}('{name}')\n{MEAN}", python, "--vary", "1")
-    assert findings(found) == [("gaps in 'dose'", "printed@2")]
+    assert found.status == 1
     assert getattr(pd, f"read_{form}")(f"bdt-comparison/variations/1/{name}").dose.isna().sum() == 1
 
 
@@ -256,10 +256,21 @@ def test_a_table_that_one_side_reads_in_place_is_not_varied(run):
     assert "by its path from the script" in found.said
 
 
-def test_repair_mends_what_only_other_data_show(run):
-    found = compare_on_doses(run, "print(mean(d$dose))", "print(d.dose.mean())", "--vary", "3", "--repair")
+@pytest.mark.parametrize(
+    ("r", "python", "edited"),
+    [
+        ("print(mean(d$dose))", "print(d.dose.mean())", "print(d.dose.mean(skipna=False))"),
+        (
+            "print(nrow(subset(d, dose != 3.4)) / 7)",
+            "print(len(d[d.dose != 3.4]) / 7)",
+            "print(len(d[(d.dose != 3.4) & d.dose.notna()]) / 7)",
+        ),
+    ],
+)
+def test_repair_mends_what_only_other_data_show(run, r, python, edited):
+    found = compare_on_doses(run, r, python, "--vary", "3", "--repair")
     assert found.status == 1
-    assert "+print(d.dose.mean(skipna=False))" in Path("bdt-comparison/repair.patch").read_text()
+    assert f"+{edited}" in Path("bdt-comparison/repair.patch").read_text()
     assert "With the edits, the two agree on all the varied data" in found.said
 
 

@@ -95,7 +95,7 @@ class Known:
     """`r` and `python` list functions, with spaces between them.
 
     Python's go by package and name, under any alias: "scipy.ttest_ind". A method is ".std()", or
-    "PCA.fit()" for one class's, and an attribute is ".aic".
+    "PCA.fit()" for one class's, an attribute is ".aic", and a test of inequality is "!=".
     `case` is an expression in R and its natural port, which differ until the edit.
     """
 
@@ -106,7 +106,7 @@ class Known:
     case: tuple[str, str]
     signature: str = ""  # as in a def, of the arguments that the templates use
     unless: str = ""  # it is not suggested if the code behind the call has this pattern
-    is_about_gaps: bool = False  # it is not suggested unless one side has a missing value
+    is_about_gaps: bool = False  # it is not suggested unless one side has a missing value or other rows
     is_draw: bool = False  # all the draws of a port share one stream, so they are edited together
 
     def edits(self, options: Options) -> list[Edit]:

@@ -62,13 +62,14 @@ def _box(record: ComparisonRecord) -> VerdictBox:
     if failures := audit.first_differences or audit.failures:
         remarks.insert(0, f"Start with {say.titled(failures[0])}.")
     other_data, headline = record.other_data, say.headline(audit)
-    if record.repair is not None:
-        remarks.append(say.repair_outcome(audit, record.repair, record.folder, bool(other_data)))
     is_whole = not audit.skipped and counts[Verdict.AGREES] == len(audit.results)
     if other_data is not None:
         headline += other_data.headline()
-        remarks += [*other_data.summary(), *other_data.after_edits()]
+        remarks += other_data.summary()
         is_whole = is_whole and other_data.variations.is_whole
+    if record.repair is not None:
+        remarks.append(say.repair_outcome(audit, record.repair, record.folder, bool(other_data)))
+        remarks += other_data.after_edits() if other_data else []
     return VerdictBox(
         headline,
         False if record.fails else is_whole or None,
@@ -209,14 +210,14 @@ def _described(item: Item) -> str:
     )
 
 
-def _outcome(finding: Finding) -> str:
+def _outcome(finding: Finding, digits: int) -> str:
     comparison = finding.comparison
     verdict = "DIFFERS" if finding.fails and finding.verdict is Verdict.DIFFERS else finding.verdict
     lines = [f"{verdict} {finding.standard}".strip()]
     lines += [" and ".join(finding.causes)] if finding.causes else []
     lines += [counted(comparison.compared, "value")] if comparison.compared else []
     if finding.shown_digits is not None:
-        lines.append(f"to the {counted(finding.shown_digits, 'digit')} shown, or more")
+        lines.append(f"to {counted(min(finding.shown_digits, digits), 'digit')} or more")
     elif comparison.digits is not None and finding.verdict is Verdict.AGREES:
         lines.append(f"to {digits_text(comparison.digits)} digits")
     return "\n".join([*lines, *([f"paired {finding.found}"] if finding.found else [])])
@@ -225,7 +226,11 @@ def _outcome(finding: Finding) -> str:
 def _checked(audit: Audit) -> Section:
     def table(caption: str, findings: list[Finding], folded: bool) -> list[Block]:
         rows = [
-            [_described(finding.item), "\n\n".join(map(_described, finding.partners)), _outcome(finding)]
+            [
+                _described(finding.item),
+                "\n\n".join(map(_described, finding.partners)),
+                _outcome(finding, audit.plan.digits),
+            ]
             for finding in findings
         ]
         return [ReportTable(caption, ["In R", "In Python", "Outcome"], rows, "s", folded)] if rows else []

@@ -152,7 +152,7 @@ class VariationReport:
     def sections(self) -> list[Section]:
         method = (
             "Both scripts were run on the other data, and compared with the pairs that were found on yours. "
-            "What comes from a fit that those data leave ill-conditioned or separated is not judged. "
+            "A difference is set aside if those data leave its fit ill-conditioned or separated. "
             f"R was run {counted(self.variations.runs, 'time')}."
         )
         sentences = [

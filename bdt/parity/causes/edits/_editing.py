@@ -119,7 +119,8 @@ class _Editor(cst.CSTTransformer):
         text = self._filled(edit.template, node, change)
         new = cst.parse_expression(f"({text})" if "\n" in text else text)
         stands_alone = isinstance(
-            change.site.parent, cst.Assign | cst.Arg | cst.Return | cst.Expr | cst.Element | cst.DictElement
+            change.site.parent,
+            cst.Assign | cst.Arg | cst.Return | cst.Expr | cst.Element | cst.DictElement | cst.Index,
         )
         if node.lpar or not (stands_alone or isinstance(new, _ATOMS) or new.lpar):
             return new.with_changes(lpar=node.lpar or [cst.LeftParen()], rpar=node.rpar or [cst.RightParen()])
@@ -168,6 +169,8 @@ class _Editor(cst.CSTTransformer):
         called, arguments = (node.func, node.args) if isinstance(node, cst.Call) else (node, ())
         is_method = change.site.function.startswith(".")
         fields = {"it": _code(node.with_changes(lpar=[], rpar=[])), "function": _code(called)}
+        if isinstance(node, cst.Comparison):
+            fields["self"] = _code(node.left)
         if is_method and isinstance(called, cst.Attribute):
             fields |= {"self": _code(called.value), "name": called.attr.value}
         texts = [

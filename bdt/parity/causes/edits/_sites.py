@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
@@ -15,24 +16,33 @@ _GENERATORS = ("default_rng", "RandomState", "Generator")
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """A call, or an attribute that is not called."""
+    """A call, an attribute that is not called, or a test with `!=`."""
 
     cell: int  # its place in the list of cells
-    node: cst.Call | cst.Attribute
+    node: cst.Call | cst.Attribute | cst.Comparison
     parent: cst.CSTNode
     line: int
-    function: str  # in full, as in "scipy.stats.ttest_ind"; or a method, as in ".std()"
+    function: str  # in full, as in "scipy.stats.ttest_ind"; a method, as in ".std()"; or "!="
     owner: str = ""  # the class of a method's object, if the code shows it
 
     def is_one_of(self, patterns: str) -> bool:
         for pattern in patterns.split():
             package, _, name = pattern.partition(".")
+            if pattern == self.function:
+                return True
             if pattern.endswith("()") or not package:
                 if self.function == f".{name}" and package in ("", self.owner):
                     return True
             elif self.function.startswith(f"{package}.") and self.function.endswith(f".{name}"):
                 return True
         return False
+
+
+def _is_an_inequality(node: cst.CSTNode) -> TypeGuard[cst.Comparison]:
+    """Tell whether a node is `!=` with what may be a column on its left."""
+    if not (isinstance(node, cst.Comparison) and isinstance(node.left, cst.Attribute | cst.Subscript)):
+        return False
+    return [type(target.operator) for target in node.comparisons] == [cst.NotEqual]
 
 
 class PortSource:
@@ -100,6 +110,8 @@ class PortSource:
     def _sites_in(self, at: int, tree: MetadataWrapper) -> Iterator[Site]:
         parents = tree.resolve(ParentNodeProvider)
         for node, position in tree.resolve(PositionProvider).items():
+            if _is_an_inequality(node):
+                yield Site(at, node, parents[node], position.start.line, "!=")
             called = node.func if isinstance(node, cst.Call) else node
             if not isinstance(node, cst.Call | cst.Attribute) or getattr(parents[node], "func", None) is node:
                 continue

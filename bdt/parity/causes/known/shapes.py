@@ -1,6 +1,6 @@
 """Bins, tables, sequences, matrices and smoothers."""
 
-from bdt.parity.causes._entry import Known, Use, keywords
+from bdt.parity.causes._entry import Known, Reword, Use, keywords
 
 SHAPES = [
     Known(
@@ -40,6 +40,30 @@ SHAPES = [
         "pandas counts missing values only if it is told to.",
         lambda r: keywords(dropna=False) if r.text("useNA", "no") != "no" else None,
         ('sum(table(gaps, useNA = "ifany"))', "pd.Series(gaps).value_counts().sum()"),
+    ),
+    Known(
+        "subset filter which",
+        "!=",
+        "R drops a row where the test is NA, and pandas takes a missing value to be unequal.",
+        Use("{it} & {self}.notna()"),
+        ("length(which(gaps != 1))", 'int((pd.DataFrame({"v": gaps})["v"] != 1).sum())'),
+        is_about_gaps=True,
+    ),
+    Known(
+        "subset filter which",
+        ".query()",
+        "R drops a row where the test is NA, and a query takes a missing value to be unequal.",
+        Reword(r"(\w+) ?!=", r"\1 == \1 and \g<0>"),
+        ("nrow(subset(data.frame(v = gaps), v != 1))", 'len(pd.DataFrame({"v": gaps}).query("v != 1"))'),
+        is_about_gaps=True,
+    ),
+    Known(
+        "group_by count summarise",
+        ".groupby() .value_counts()",
+        "dplyr keeps the group whose key is missing, and pandas drops it.",
+        keywords(dropna=False),
+        ("nrow(dplyr::count(data.frame(v = gaps), v))", 'len(pd.DataFrame({"v": gaps}).groupby("v").size())'),
+        is_about_gaps=True,
     ),
     Known(
         "unique",
