@@ -1,5 +1,6 @@
 """The variations of a table, and what --vary refuses before it runs anything."""
 
+from collections import Counter
 from itertools import chain
 
 import pandas as pd
@@ -19,7 +20,7 @@ VISITS = "id,site,day,dose,weight,visits,arm,year,unused,pain,nurse\n" + "".join
     f"{n * n % 31},{'pq'[n % 2]},{2020 + n % 2},x{n},{n % 5},N{n % 7}\n"
     for n in range(1, 29)
 )
-CODE = "merge(visits, sites); visits$dose > 2.5; weight; day; cost; id; arm; year; pain; nurse"
+CODE = "merge(visits, sites); visits$dose > 2.5; weight; day; cost; id; arm; year; pain; table(nurse) >= 3"
 
 
 @pytest.fixture
@@ -120,6 +121,28 @@ def test_each_twin_has_the_doses_of_its_group(files):
     doses = {nurse: [row[3] for row in rows if row[-1] == nurse] for *_, nurse in rows}
     assert len(doses) == 14
     assert [doses[f"N{n}X"] for n in range(7)] == [doses[f"N{n}"] for n in range(7)]
+
+
+@pytest.mark.parametrize(
+    ("times", "added"),
+    [
+        ("2022-12 2023-01", "2024-12 2025-01"),
+        ("2024-02-28 2024-02-29", "2025-02-28"),
+        ("29/02/2024 01/03/2024", "01/03/2025"),
+        ("1950 2020 2021", "2030 2031"),
+    ],
+)
+def test_further_years_follow_the_last_and_have_no_false_dates(tmp_path, times, added):
+    rows = [f"{time},{at}.5" for at, time in enumerate(times.split())]
+    (tmp_path / "d.csv").write_text("\n".join(["year,x", *rows]))
+    files = read_tables({"d.csv": tmp_path / "d.csv"}, [])[0]
+    longer = varied([variation_called(files, "rows for further years")])[files[0]]
+    assert [str(row.cells[0]) for row in longer] == [*times.split(), *added.split()]
+
+
+def test_a_group_gets_as_many_rows_as_a_script_names(files):
+    rows = varied([variation_called(files, "groups of the sizes that the scripts name")])[files[0]]
+    assert sorted(Counter(row.cells[-1] for row in rows).values()) == [3, 4, 4, 4, 4, 4, 4]
 
 
 def test_a_gap_changes_only_its_own_column(files):

@@ -180,6 +180,13 @@ class Column:
         return word + "x" * (word in self.counts)
 
 
+def year_of(time: date | int | str) -> int:
+    """Return the year of a value, in a column that `is_date` or `holds_years`."""
+    if isinstance(time, str):
+        return int(next(YEAR_IN_TEXT.finditer(time))[0])
+    return time.year if isinstance(time, date) else int(time)
+
+
 def _is_ordinary(value: Any) -> bool:
     if isinstance(value, date):
         return value.year in _YEARS_OF_DATES

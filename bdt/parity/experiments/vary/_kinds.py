@@ -84,7 +84,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind(
             "the levels of {} exchanged",
             lambda c: c.has_levels and c.is_text_or_numeric,
-            in_rows(ALL, values.opposite_level),
+            values.reversed_values,
         ),
         ColumnKind("higher values in {}", _measured, in_rows(ALL, values.shifted_by(1))),
         TableKind("a twin for each group", _is_no_lookup, rows.twin_groups),
@@ -123,6 +123,11 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind(
             "a key in {} with two matches", lambda c: c.is_key and c.is_unique, rows.key_with_two_matches
         ),
+        ColumnKind(
+            "an identifier in {} that stands twice",
+            lambda c: c.identifies_rows and not c.is_key,
+            rows.key_with_two_matches,
+        ),
         ColumnKind("other labels in {}", lambda c: c.has_levels, in_rows(SOME, values.value_of_another_row)),
     ],
     Bundle.LOSSES: [
@@ -139,11 +144,18 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind(
             "a key in {} with no match", lambda c: c.is_key and bool(c.counts), rows.key_with_no_match
         ),
+        TableKind("rows for further years", lambda file: True, rows.further_years),
     ],
     Bundle.SPELLINGS: [
         ColumnKind("labels in {} in another case", _has_named_levels, in_each_level(values.in_another_case)),
         ColumnKind(
             "labels in {} with a space after them", _has_named_levels, in_each_level(values.with_a_space)
+        ),
+        # Only every other column is reversed, since two that both are keep their correlation.
+        ColumnKind(
+            "the values of {} reversed",
+            lambda c: c.is_observed and c.is_numeric and c.position % 2 == 1,
+            values.reversed_values,
         ),
     ],
     Bundle.MIXTURES: [
@@ -162,6 +174,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind(
             "a group with only the lowest value in {}", lambda c: c.is_observed, in_a_group(values.lowest)
         ),
+        TableKind("groups of the sizes that the scripts name", _is_no_lookup, rows.groups_of_named_sizes),
     ],
     Bundle.GAPS_IN_NUMBERS: [ColumnKind("gaps in {}", _measured, values.gaps)],
     Bundle.GAPS_IN_LABELS: [

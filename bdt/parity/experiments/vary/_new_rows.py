@@ -1,5 +1,6 @@
 """The variations that add, drop or move a table's rows. `_kinds` names each, and says what it suits."""
 
+import re
 from random import Random
 from typing import Any
 
@@ -13,12 +14,14 @@ from bdt.parity.experiments.vary._changes import (
     some_of,
     with_values,
 )
-from bdt.parity.experiments.vary._columns import Column
-from bdt.parity.experiments.vary._new_values import jittered
+from bdt.parity.experiments.vary._columns import Column, year_of
+from bdt.parity.experiments.vary._new_values import jittered, years_later
 from bdt.parity.experiments.vary._tables import DataFile
 
 # Fewer levels than this are a study's arms or the like. More are things that a script may rank.
 _LEAST_LEVELS_TO_RANK = 5
+_MOST_FURTHER_YEARS = 10
+_LEAP_DAY = re.compile(r"\b(0?2\W29|29\W0?2)\b")
 
 
 def shuffled_rows(file: DataFile, random: Random) -> TableChange:
@@ -31,22 +34,40 @@ def repeated_rows(file: DataFile, random: Random) -> TableChange:
 
 def more_rows(file: DataFile, random: Random) -> TableChange:
     """Add rows like most of the old ones, with other measurements and identifiers of their own."""
-    added = []
-    for row in some_of(file.rows, MOST, random):
-        measured = {
-            column.position: jittered(column.values[row], column, random)
-            for column in file.columns
-            if column.is_measurement and column.values[row] in column.counts
-        }
-        added.append(RowCopy(row, measured | _new_identifiers(file, row)))
+    rows = some_of(file.rows, MOST, random)
+    return TableChange(added=[RowCopy(row, _new_observation(file, row, random)) for row in rows])
+
+
+def further_years(file: DataFile, random: Random) -> TableChange:
+    """Let the table go on for as many years again as it covers, with rows like the old ones."""
+    times = [column for column in file.columns if column.is_date or column.holds_years]
+    # A lookup table grows only if it is looked up by time.
+    if not times or (file.is_a_lookup and not any(column.is_key for column in times)):
+        return TableChange()
+    years = {row: year_of(times[0].values[row]) for row in times[0].filled_rows}
+    first, last = min(years.values()), max(years.values())
+    span, added = min(last - first + 1, _MOST_FURTHER_YEARS), []
+    for row in (row for row, year in years.items() if year + span > last):
+        old = {column.position: column.values[row] for column in times if column.values[row] in column.counts}
+        if not any(_LEAP_DAY.search(str(value)) for value in old.values()):
+            later = {position: years_later(value, span) for position, value in old.items()}
+            added.append(RowCopy(row, _new_observation(file, row, random) | later))
     return TableChange(added=added)
+
+
+def _new_observation(file: DataFile, row: int, random: Random) -> dict[int, Any]:
+    """Return other measurements and new identifiers, for the copy of a row."""
+    measured = {
+        column.position: jittered(column.values[row], column, random)
+        for column in file.columns
+        if column.is_measurement and column.values[row] in column.counts
+    }
+    return measured | _new_identifiers(file, row)
 
 
 def twin_groups(file: DataFile, random: Random) -> TableChange:
     """Copy each level of the finest factor under a new label, so that each one's sum or mean has a tie."""
-    factors = [column for column in file.columns if column.is_factor and column.is_text]
-    names = [column for column in factors if not (column.is_key or column.is_time)]
-    column = max(names, key=lambda column: len(column.counts), default=None)
+    column = _finest_factor(file)
     if column is None or len(column.counts) < _LEAST_LEVELS_TO_RANK:
         return TableChange()
     labels = {level: f"{level}{'x' if level.islower() else 'X'}" for level in column.counts}
@@ -55,6 +76,31 @@ def twin_groups(file: DataFile, random: Random) -> TableChange:
         for row in column.filled_rows
     ]
     return TableChange(added=added)
+
+
+def groups_of_named_sizes(file: DataFile, random: Random) -> TableChange:
+    """Give levels of the finest factor just as many rows as the scripts name, as in "at least 15 answers"."""
+    column = _finest_factor(file)
+    if column is None:
+        return TableChange()
+    counts, dropped, added = dict(column.counts), list[int](), list[RowCopy]()
+    numbers = [literal for literal in column.literals if isinstance(literal, float) and literal.is_integer()]
+    sizes = sorted((int(number) for number in numbers if 1 < number <= max(counts.values())), reverse=True)
+    for size in sizes[: len(counts) - 1]:
+        level = min(counts, key=lambda level: abs(counts[level] - size))
+        del counts[level]
+        rows = column.rows_with(level)
+        dropped += rows[size:]
+        models = (rows[at % len(rows)] for at in range(size - len(rows)))
+        added += [RowCopy(row, _new_observation(file, row, random)) for row in models]
+    return TableChange(dropped=dropped, added=added)
+
+
+def _finest_factor(file: DataFile) -> Column | None:
+    """Return the column of labels with the most levels, other than keys and times."""
+    factors = [column for column in file.columns if column.is_factor and column.is_text]
+    names = [column for column in factors if not (column.is_key or column.is_time)]
+    return max(names, key=lambda column: len(column.counts), default=None)
 
 
 def _new_identifiers(file: DataFile, row: int) -> dict[int, Any]:

@@ -109,12 +109,6 @@ def value_of_another_row(value: Any, column: Column, random: Random) -> Any:
     return column.values[random.choice(column.filled_rows)]
 
 
-def opposite_level(value: Any, column: Column, random: Random) -> Any:
-    """Put the levels in reverse, so that each effect changes its sign."""
-    levels = sorted(column.counts)
-    return levels[-1 - levels.index(value)]
-
-
 def new_level(value: Any, column: Column, random: Random) -> Any:
     return column.new_value
 
@@ -135,11 +129,15 @@ def earlier_date(value: date, column: Column, random: Random) -> Any:
     return column.range[0] - _TIME_SHIFT * random.random()
 
 
-def later_year(value: int | str, column: Column, random: Random) -> int | str:
+def later_year(value: int | str, column: Column, random: Random) -> Any:
     """Move a year on. In a text it moves by four, so that 29 February stays a date."""
-    if isinstance(value, str):
-        return re.sub(YEAR_IN_TEXT, lambda year: str(int(year[0]) + 4), value, count=1)
-    return value + 1
+    return years_later(value, 4 if isinstance(value, str) else 1)
+
+
+def years_later(time: date | int | str, years: int) -> Any:
+    if isinstance(time, str):
+        return re.sub(YEAR_IN_TEXT, lambda year: str(int(year[0]) + years), time, count=1)
+    return time.replace(year=time.year + years) if isinstance(time, date) else time + years
 
 
 # ---- changes that choose their own rows ----
@@ -149,6 +147,13 @@ def shuffled_values(column: Column, file: DataFile, random: Random) -> TableChan
     """Break the column's relation to all the others, so that effects vanish and odd combinations arise."""
     values = random.sample([column.values[row] for row in column.filled_rows], len(column.filled_rows))
     return with_values(column, dict(zip(column.filled_rows, values, strict=True)))
+
+
+def reversed_values(column: Column, file: DataFile, random: Random) -> TableChange:
+    """Exchange the lowest value with the highest, and so on, so that the column's effects change sign."""
+    levels = sorted(column.counts)
+    opposite = dict(zip(levels, reversed(levels), strict=True))
+    return with_values(column, {row: opposite[column.values[row]] for row in column.filled_rows})
 
 
 def thresholds_of(column: Column) -> list[Any]:
