@@ -176,7 +176,7 @@ def main():
     parser.add_argument("--only", choices=["ports", "faults"])
     parser.add_argument("--runs", type=int, default=USUAL_RUNS)
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--faults", type=Path, default=DATA / "silent_faults" / "held_back.toml")
+    parser.add_argument("--faults", type=Path, default=DATA / "silent_faults.toml")
     parser.add_argument("--keep", type=Path, help="a folder for the data of each finding")
     options, whole = parser.parse_args(), Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
