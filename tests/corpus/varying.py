@@ -85,13 +85,18 @@ def plain_r_output(folder):
         return None if run.returncode else text
 
 
-def confirmation(pair, example, own_texts):
-    """Run both scripts plainly on a finding's data, and say how their output bears it out, if it does."""
+def plain_outputs(pair, example):
+    """Run both scripts plainly on a finding's data."""
     with TemporaryDirectory() as scratch:
         folder = shutil.copytree(pair.folder, Path(scratch, "pair"))
         for name, content in example.files.items():
             (folder / name).write_bytes(content)
-        r_text, port_text = plain_r_output(folder), plain_output(folder)
+        return plain_r_output(folder), plain_output(folder)
+
+
+def confirmation(example, texts, own_texts):
+    """Say how the plain output bears out a finding, if it does."""
+    r_text, port_text = texts
     if r_text is None or port_text is None or example.divergence.error:
         return "by its error" if r_text is not None and port_text is None else "not at all"
     results = example.divergence.results
@@ -112,15 +117,24 @@ def measure_port(pair, runs, kept):
     tally = Counter(ports=1, findings=len(found.counterexamples), clean=int(not found.counterexamples))
     remarks, own_texts = [], (plain_r_output(pair.folder), plain_output(pair.folder))
     for number, example in enumerate(found.counterexamples, 1):
-        divergence, how = example.divergence, confirmation(pair, example, own_texts)
+        texts = plain_outputs(pair, example)
+        divergence, how = example.divergence, confirmation(example, texts, own_texts)
         tally[how] += 1
         detail = divergence.error or divergence.start.comparison.detail
         lead = f"{pair.folder.name}/{number}, confirmed {how}: {example.description} ({example.rows} rows)"
         remarks.append(f"{lead}: {divergence.name}: {detail}")
-        for name, content in example.files.items() if kept else ():
-            (path := kept / pair.folder.name / str(number) / name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        if kept:
+            keep(kept / pair.folder.name / str(number), example, remarks[-1], texts)
     return tally, remarks
+
+
+def keep(folder, example, remark, texts):
+    """Save a finding's data, and beside them what a reader needs to confirm it."""
+    for name, content in example.files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    r_text, port_text = (text or "It failed." for text in texts)
+    folder.with_suffix(".txt").write_text(f"{remark}\n\n== R\n{r_text}\n== The port\n{port_text}", "utf-8")
 
 
 def measure_faults(pair, runs, faults):
@@ -177,7 +191,9 @@ def main():
     parser.add_argument("--runs", type=int, default=USUAL_RUNS)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--faults", type=Path, default=DATA / "silent_faults.toml")
-    parser.add_argument("--keep", type=Path, help="a folder for the data of each finding")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder for the data and the plain output of each finding"
+    )
     options, whole = parser.parse_args(), Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
         for tally, remarks in pool.map(partial(measure, options=options), options.pairs):

@@ -13,7 +13,7 @@ import pytest
 
 import bdt
 from bdt.parity.plan import USUAL_RUNS
-from tests.helpers import ROOT, code_blocks
+from tests.helpers import DATA, ROOT, code_blocks
 from tests.live.pairs import DOSES, PYTHON_READS, R_READS, compare, compare_files, compare_on_doses, write
 
 MEAN = "print(mean(d$dose, na.rm = TRUE))"
@@ -154,6 +154,20 @@ def test_columns_and_printed_cells_keep_their_partners_when_they_differ(run):
     # The seven rows that are left have doses of 34.6 in all, and weights of 517.1.
     assert f"At b, R gives {517.1 / 8}, and Python {517.1 / 7:.5f}" in said
     assert f"R gives {34.6 / 8}, and Python {34.6 / 7:.4f}" in said
+
+
+def test_a_printed_table_of_small_counts_keeps_its_pairs_of_columns(run):
+    shutil.copytree(DATA / "corpus" / "adverse-event-summary", ".", dirs_exist_ok=True)
+    write({"next/data/adsl.csv": (DATA / "few_subjects.csv").read_text()})
+    found = compare_files(run, "analysis.R", "port.py", "--data", "next", "--only", "printed@49")
+    assert found.status == 0
+
+
+def test_a_printed_table_with_other_rows_is_judged_by_their_labels(run):
+    write({"ae.csv": "term,n\nRash,14\nCough,31\nFever,17\n", "next/ae.csv": "term,n\nRash,2\nAche,1\n"})
+    r = "d <- read.csv('ae.csv')\nprint(data.frame(term = d$term, total = d$n, row.names = 1))"
+    python = "import pandas as pd\nprint(pd.read_csv('ae.csv', index_col='term').clip(2))"
+    assert "At Ache total, R gives 1, and Python 2" in compare(run, r, python, "--data", "next").said
 
 
 def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):

@@ -183,9 +183,9 @@ class _Auditor:
     def _by_held_cells(
         self, held: HeldPairs, item: Item, cells: Sequence[Cell], taken: set[Cell]
     ) -> Finding | None:
-        """Describe a difference by the old pairs of cells. Wrong values are a poor guide to partners."""
+        """Judge an item by its old pairs of cells. Wrong values, and small counts, mislead a new search."""
         pairs = held.cell_pairs(item, self._port, self._cells.tolerances)
-        if all(pair.agrees for pair in pairs.values()):
+        if not pairs:
             return None
         return self._cells.finding(item, cells, pairs, taken | {pair.cell for pair in pairs.values()})
 

@@ -1,11 +1,12 @@
 """The pairs of one comparison, held fixed for another in which the scripts read other data."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bdt.parity.items import Cell, Item, Side
 from bdt.parity.matching import CellPair, Found, ItemPair, Tolerance, agree_in_turn
-from bdt.parity.verdicts._findings import Audit
+from bdt.parity.verdicts._findings import Audit, Finding
 
 
 class HeldPairs:
@@ -48,23 +49,14 @@ class HeldPairs:
     def cell_pairs(
         self, item: Item, port: Side, tolerances: Mapping[Cell, Tolerance]
     ) -> dict[Cell, CellPair]:
-        """Pair an item's cells as before, if it and its partners have kept their layouts."""
+        """Pair an item's cells as before, or return no pairs if its layout has changed too much for that."""
         old, partners = self._settled[item.name], self._old_partners(item, port)
         if len(partners) != len(old.partners):
             return {}
         items = dict(zip((old.item, *old.partners), (item, *partners), strict=True))
-        if any(_layout(before) != _layout(after) for before, after in items.items()):
-            return {}
-        now = {
-            cell: new
-            for before, after in items.items()
-            for cell, new in zip(before.cells(), after.cells(), strict=True)
-        }
-        pairs = {
-            now[cell]: replace(pair, item=items[pair.item], cell=now[pair.cell])
-            for cell, pair in old.cell_pairs.items()
-            if cell in now and pair.cell in now and now[cell] in tolerances
-        }
+        is_unchanged = all(_layout(before) == _layout(after) for before, after in items.items())
+        found = _pairs_by_position(old, items) if is_unchanged else _pairs_by_column(old, items)
+        pairs = {cell: pair for cell, pair in found.items() if cell in tolerances}
         verdicts = agree_in_turn(list(pairs), [pair.cell for pair in pairs.values()], tolerances)
         return {
             cell: replace(pairs[cell], agrees=agrees) for cell, agrees in zip(pairs, verdicts, strict=True)
@@ -76,6 +68,55 @@ class HeldPairs:
 
     def _key(self, item: Item) -> str:
         return item.label if self._by_label else item.name
+
+
+def _pairs_by_position(old: Finding, items: Mapping[Item, Item]) -> dict[Cell, CellPair]:
+    """Pair the cells that stand where the old pairs stood. `items` has the new item for each old one."""
+    now = {
+        cell: new
+        for before, after in items.items()
+        for cell, new in zip(before.cells(), after.cells(), strict=True)
+    }
+    return {
+        now[cell]: replace(pair, item=items[pair.item], cell=now[pair.cell])
+        for cell, pair in old.cell_pairs.items()
+        if cell in now and pair.cell in now
+    }
+
+
+def _pairs_by_column(old: Finding, items: Mapping[Item, Item]) -> dict[Cell, CellPair]:
+    """Pair a table that has other rows now. Each column keeps its partner, and rows go by their labels."""
+    partners = defaultdict[str, set[tuple[Item, str]]](set)
+    for cell, pair in old.cell_pairs.items():
+        partners[cell.column].add((items[pair.item], pair.cell.column))
+    pairs = {}
+    for column, cells in _columns_of(items[old.item]).items():
+        if len(partners[column]) != 1:
+            return {}
+        ((partner, port_column),) = partners[column]
+        port_cells = _columns_of(partner).get(port_column, [])
+        r_rows, port_rows = _row_labels(cells), _row_labels(port_cells)
+        if set(r_rows) != set(port_rows) or not len(set(r_rows)) == len(cells) == len(port_cells):
+            return {}
+        by_row = dict(zip(port_rows, port_cells, strict=True))
+        positions = {cell: at for at, cell in enumerate(partner.cells())}
+        for cell, row in zip(cells, r_rows, strict=True):
+            pairs[cell] = CellPair(partner, by_row[row], positions[by_row[row]], agrees=False)
+    return pairs
+
+
+def _columns_of(item: Item) -> dict[str, list[Cell]]:
+    columns = defaultdict[str, list[Cell]](list)
+    for cell in item.cells():
+        if not cell.is_label:
+            columns[cell.column].append(cell)
+    return columns
+
+
+def _row_labels(column: Sequence[Cell]) -> list[frozenset[str]]:
+    """Return the labels of each cell, less those that its whole column shares."""
+    shared = frozenset.intersection(*(cell.labels for cell in column)) if column else frozenset()
+    return [cell.labels - shared for cell in column]
 
 
 def _layout(item: Item) -> list[frozenset[str]]:
