@@ -1,7 +1,7 @@
 """`make varying` measures --vary on the corpus, and prints the table of docs/parity.md.
 
-A finding on a port as it stands must be borne out by plain runs. A planted fault counts as found only if
-it gives a finding on data where the port without it shows no such difference.
+A finding on a port as it stands must be borne out by plain runs. Most of those ports differ from R on some data, so
+a planted fault counts only for a difference that the port without it lacks on the same data.
 """
 
 import argparse
@@ -33,8 +33,10 @@ from tests.helpers import DATA
 
 LEAST_SHARE_FOUND = 0.85
 ROWS = [
-    ("Planted faults that get a finding", "found", "faults"),
-    ("Those that a run shows, in a result that has another finding", "masked", "faults"),
+    ("Faults that get a finding of their own", "found", "faults"),
+    ("Faults that change the values of a finding which the port has anyway", "joint", "faults"),
+    ("Faults that a run shows, in a result whose one finding has other data", "masked", "faults"),
+    ("Faults that no run shows", "missed", "faults"),
     ("Ports with no finding", "clean", "ports"),
     ("Findings where one side alone prints a number that is said to differ", "by its numbers", "findings"),
     ("Findings where the port alone fails", "by its error", "findings"),
@@ -148,13 +150,23 @@ def measure_faults(pair, runs, faults):
 
 
 def fate_of(study, right, runs):
-    """Return "found" or "missed", or "masked" if a run shows the fault and no finding does."""
-    examples = study.of_variations(runs, shrinks=False).counterexamples
-    if any(is_new(example.divergence, right.outcomes([example.files], "")[0]) for example in examples):
+    """Say how a fault shows: "found" or "joint" in a finding, "masked" in another run, or else "missed".
+
+    A finding is joint if the port without the fault is wrong there too, but gives other values.
+    """
+    findings = [
+        (example.divergence, right.outcomes([example.files], "")[0])
+        for example in study.of_variations(runs, shrinks=False).counterexamples
+    ]
+    if any(is_new(*finding) for finding in findings):
         return "found"
+    if any(is_changed(*finding) for finding in findings):
+        return "joint"
     for trial in (trial for trial in study.trials if trial.outcome.divergences):
         (without_the_fault,) = right.outcomes([contents_of(varied(trial.group))], "")
-        if any(is_new(divergence, without_the_fault) for divergence in trial.outcome.divergences.values()):
+        if any(
+            is_changed(divergence, without_the_fault) for divergence in trial.outcome.divergences.values()
+        ):
             return "masked"
     return "missed"
 
@@ -162,10 +174,25 @@ def fate_of(study, right, runs):
 def is_new(divergence, without_the_fault):
     """Tell whether a divergence has a result that the right port gets right on the same data."""
     others = without_the_fault.divergences.values()
+    wrong_anyway = {finding.name for other in others for finding in other.results}
+    has_a_new_result = bool({finding.name for finding in divergence.results} - wrong_anyway)
+    return is_changed(divergence, without_the_fault) and (bool(divergence.error) or has_a_new_result)
+
+
+def is_changed(divergence, without_the_fault):
+    """Tell whether a divergence has a difference that the right port lacks on the same data."""
+    others = without_the_fault.divergences.values()
     if any(other.error for other in others):
         return False
-    wrong_anyway = {finding.name for other in others for finding in other.results}
-    return bool(divergence.error or {finding.name for finding in divergence.results} - wrong_anyway)
+    anyway = {difference_in(finding) for other in others for finding in other.results}
+    return bool(divergence.error or set(map(difference_in, divergence.results)) - anyway)
+
+
+def difference_in(finding):
+    """Return a result's name and its wrong values, to as few digits as rounding errors leave alone."""
+    cells = [] if finding.cells is None else finding.cells["Python"]
+    values = tuple(f"{value:.6g}" if isinstance(value, float) else str(value) for value in cells)
+    return finding.name, values or finding.comparison.detail
 
 
 def measure(name, options):
@@ -202,7 +229,7 @@ def main():
     print("\n| Measure | Result |\n|---|---|")
     for title, part, of in ROWS:
         print(f"| {title} | {whole[part]} of {whole[of]} |")
-    return int(whole["found"] < LEAST_SHARE_FOUND * whole["faults"])
+    return int(whole["found"] + whole["joint"] < LEAST_SHARE_FOUND * whole["faults"])
 
 
 if __name__ == "__main__":
