@@ -1,7 +1,7 @@
 """`make varying` measures --vary on the corpus, and prints the table of docs/parity.md.
 
-A finding on a port as it stands must be borne out by plain runs. Most of those ports differ from R on some data, so
-a planted fault counts only for a difference that the port without it lacks on the same data.
+A finding on a port as it stands must be borne out by plain runs. Most of those ports differ from R on some
+data, so a planted fault counts only for a difference that the port without it lacks on the same data.
 """
 
 import argparse
@@ -63,9 +63,7 @@ def runner_for(pair, fault=None):
     project = Project.holding([pair.script], root=pair.folder)
     port = replace(Port.read(pair.port, Setting(), project), is_trial=True)
     if fault is not None:
-        code = (pair.folder / fault["file"]).read_text("utf-8")
-        assert code.count(fault["old"]) == 1
-        port = replace(port, replaced={fault["file"]: code.replace(fault["old"], fault["new"]).encode()})
+        port = with_fault(port, fault)
     with port.start() as running:
         own = pair.audit(running.finished(), pair.plan)
     assert not own.failures, f"{pair.folder.name} fails on its own data with {fault}"
@@ -73,6 +71,18 @@ def runner_for(pair, fault=None):
     return VariationRunner(
         own, RememberedR(pair.script, Setting(), project, is_trial=True), port, tables, lambda step: None
     )
+
+
+def with_fault(port, fault):
+    """Plant a fault in a file of the port. A notebook is run from its cells, so those are read again."""
+    code = (port.path.parent / fault["file"]).read_text("utf-8")
+    assert code.count(fault["old"]) == 1
+    content = code.replace(fault["old"], fault["new"]).encode()
+    if not (port.is_notebook and fault["file"] == port.path.name):
+        return replace(port, replaced={fault["file"]: content})
+    with TemporaryDirectory() as scratch:
+        (notebook := Path(scratch, port.path.name)).write_bytes(content)
+        return port.with_sources(Port.read(notebook, port.setting, port.project).sources)
 
 
 def plain_r_output(folder):
@@ -150,49 +160,49 @@ def measure_faults(pair, runs, faults):
 
 
 def fate_of(study, right, runs):
-    """Say how a fault shows: "found" or "joint" in a finding, "masked" in another run, or else "missed".
-
-    A finding is joint if the port without the fault is wrong there too, but gives other values.
-    """
-    findings = [
-        (example.divergence, right.outcomes([example.files], "")[0])
-        for example in study.of_variations(runs, shrinks=False).counterexamples
-    ]
-    if any(is_new(*finding) for finding in findings):
-        return "found"
-    if any(is_changed(*finding) for finding in findings):
-        return "joint"
+    """Say how a fault shows: "found" or "joint" in a finding, "masked" in another run, or else "missed"."""
+    examples = study.of_variations(runs, shrinks=False).counterexamples
+    effects = {effect_in([example.divergence], example.files, right) for example in examples}
+    if effects - {None}:
+        return "found" if "found" in effects else "joint"
     for trial in (trial for trial in study.trials if trial.outcome.divergences):
-        (without_the_fault,) = right.outcomes([contents_of(varied(trial.group))], "")
-        if any(
-            is_changed(divergence, without_the_fault) for divergence in trial.outcome.divergences.values()
-        ):
+        if effect_in(trial.outcome.divergences.values(), contents_of(varied(trial.group)), right):
             return "masked"
     return "missed"
 
 
-def is_new(divergence, without_the_fault):
-    """Tell whether a divergence has a result that the right port gets right on the same data."""
-    others = without_the_fault.divergences.values()
-    wrong_anyway = {finding.name for other in others for finding in other.results}
-    has_a_new_result = bool({finding.name for finding in divergence.results} - wrong_anyway)
-    return is_changed(divergence, without_the_fault) and (bool(divergence.error) or has_a_new_result)
+def effect_in(divergences, contents, right):
+    """Tell what a fault adds to the differences that the right port has on the same data.
+
+    That is "found" for an error or a further result, "joint" for other values in the same result, or None.
+    """
+    anyway, own = differences_on(contents, right), differences_in(divergences)
+    if "error" in anyway or own.items() <= anyway.items():
+        return None
+    if own.keys() - anyway.keys():
+        return "found"
+    again = differences_on(contents, right)  # a port that draws at random differs from itself
+    return "joint" if any(own[name] != anyway[name] == again.get(name) for name in own) else None
 
 
-def is_changed(divergence, without_the_fault):
-    """Tell whether a divergence has a difference that the right port lacks on the same data."""
-    others = without_the_fault.divergences.values()
-    if any(other.error for other in others):
-        return False
-    anyway = {difference_in(finding) for other in others for finding in other.results}
-    return bool(divergence.error or set(map(difference_in, divergence.results)) - anyway)
+def differences_on(contents, runner):
+    return differences_in(runner.outcomes([contents], "")[0].divergences.values())
 
 
-def difference_in(finding):
-    """Return a result's name and its wrong values, to as few digits as rounding errors leave alone."""
+def differences_in(divergences):
+    """Return the wrong values of each result by its name, or else the port's error."""
+    if errors := [divergence.error for divergence in divergences if divergence.error]:
+        return {"error": errors}
+    return {
+        finding.name: wrong_values(finding) for divergence in divergences for finding in divergence.results
+    }
+
+
+def wrong_values(finding):
+    """Return the port's values that differ, to as few digits as rounding errors leave alone."""
     cells = [] if finding.cells is None else finding.cells["Python"]
     values = tuple(f"{value:.6g}" if isinstance(value, float) else str(value) for value in cells)
-    return finding.name, values or finding.comparison.detail
+    return values or finding.comparison.detail
 
 
 def measure(name, options):

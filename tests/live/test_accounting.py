@@ -276,6 +276,20 @@ def test_looks_timings_and_the_ports_own_numbers_are_listed_and_need_no_partner(
     assert places >= {("port.py", 3), *(("analysis.R", line) for line in (3, 4, 5))}
 
 
+@pytest.mark.parametrize(("shown", "status"), [("0.300", 0), ("0.340", 1)])
+def test_rs_option_for_digits_does_not_make_a_short_number_vague(run, shown, status):
+    r = 'options(digits = 4)\ncat("mean dose:", round(mean(d$dose) - 4.2875, 3), "\\n")'
+    python = f'print(f"mean dose: {{d.dose.mean() - 4.5875 + {shown}:.3f}}")'
+    assert compare_on_doses(run, r, python).status == status
+
+
+@pytest.mark.parametrize(("shown", "status"), [(4.587, 0), (4.588, 0), (4.586, 1)])
+def test_a_value_at_a_tie_may_be_rounded_either_way(run, shown, status):
+    r = 'cat(sprintf("mean dose: %.7f\\n", mean(d$dose)))'
+    python = f'print(f"mean dose: {{d.dose.mean() - 4.5875 + {shown}:.3f}}")'
+    assert compare_on_doses(run, r, python).status == status
+
+
 def test_text_is_compared_to_the_digits_it_shows_and_the_report_says_how_many(run):
     found = compare_on_doses(
         run, 'cat(sprintf("sd: %.2f\\n", sd(d$dose)))', 'print(f"sd: {d.dose.std() + 1e-4:.2f}")'

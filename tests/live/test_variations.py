@@ -170,6 +170,13 @@ def test_a_printed_table_with_other_rows_is_judged_by_their_labels(run):
     assert "At Ache total, R gives 1, and Python 2" in compare(run, r, python, "--data", "next").said
 
 
+def test_rows_whose_labels_differ_only_in_case_may_come_in_another_order(run):
+    write({"next/doses.csv": DOSES.replace("P01,a,north", "P01,a,NORTH")})
+    r = "print(rev(sort(tapply(d$dose, d$site, mean))))"
+    python = "print(d.groupby('site').dose.mean())"
+    assert compare_on_doses(run, r, python, "--data", "next").status == 0
+
+
 def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):
     r = "print(mean(fitted(lm(dose ~ weight + I(2 * weight), d))))"
     found = compare_on_doses(run, r, "print(d.dose.fillna(0).mean())", "--vary", "1")

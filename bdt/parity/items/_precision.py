@@ -42,6 +42,7 @@ class Rounding:
     digits: frozenset[int] = frozenset()  # significant ones, as by signif()
     shown_decimals: frozenset[int] = frozenset()  # of text, as by "%.2f"
     is_open: bool = False  # text may have been rounded in any way
+    printed_digits: int = _DEFAULT_DIGITS  # the significant ones that R prints, as its options set them
 
     def __or__(self, other: "Rounding") -> "Rounding":
         return Rounding(
@@ -49,6 +50,7 @@ class Rounding:
             self.digits | other.digits,
             self.shown_decimals | other.shown_decimals,
             self.is_open or other.is_open,
+            min(self.printed_digits, other.printed_digits),
         )
 
     def unit_of_text(self, value: float, shown_unit: float, keeps_a_zero: bool) -> float:
@@ -62,10 +64,10 @@ class Rounding:
             return shown_unit
         # Zeros at the end may have been dropped, so it was rounded to this place or to a finer one.
         units = [10.0**-decimals for decimals in self.decimals | self.shown_decimals]
-        default = min(
-            shown_unit, max(_last_unit(value, _DEFAULT_DIGITS), _DEFAULT_UNIT * (shown_unit >= _DEFAULT_UNIT))
+        by_default = max(
+            _last_unit(value, self.printed_digits), _DEFAULT_UNIT * (shown_unit >= _DEFAULT_UNIT)
         )
-        return max((unit for unit in units if unit <= shown_unit * 1.001), default=default)
+        return max([min(shown_unit, by_default), *(unit for unit in units if unit <= shown_unit * 1.001)])
 
     def units_of_values(self, values: Floats) -> Floats:
         """Return the unit to which each value of a column was rounded, or 0 if it was not."""
@@ -91,14 +93,14 @@ def rounding_in(statements: Iterable[Statement]) -> Rounding:
 
 def general_rounding(statements: Iterable[Statement]) -> Rounding:
     """Return the rounding that a script sets for all that it prints."""
-    statements = [
-        statement for statement in statements if any(call.name in _SETTERS for call in statement.calls)
-    ]
-    calls = (call for statement in statements for call in statement.calls)
-    sets_digits = any(
-        "digits" in call.options or call.name != "options" for call in calls if call.name in _SETTERS
-    )
-    return Rounding(is_open=sets_digits)
+    rounding = Rounding()
+    for call in (call for statement in statements for call in statement.calls if call.name in _SETTERS):
+        if call.name != "options":
+            rounding |= Rounding(is_open=True)
+        elif "digits" in call.options:
+            digits = call.options["digits"].removesuffix("L")
+            rounding |= Rounding(printed_digits=int(digits)) if digits.isdigit() else Rounding(is_open=True)
+    return rounding
 
 
 @lru_cache(maxsize=2**12)

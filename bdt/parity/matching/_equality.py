@@ -13,6 +13,8 @@ MOST_DIGITS = 4.0
 _WORD_DIGITS = 1.5
 _SURELY_WHOLE = 1e13
 _LEAST_SLACK = 0.1  # of a last digit
+_LEAST_OVERLAP = 2e-4  # of two rounded numbers' ranges, in the finer one's last digit
+_SLACK_AT_A_TIE = 2e-5  # 2.235 may be rounded either way, and no double holds it exactly
 
 
 class Tolerance(NamedTuple):
@@ -65,8 +67,9 @@ def _are_near(
     are_counts = (r.values % 1 == 0) & (values % 1 == 0) & (np.abs(r.values) < _SURELY_WHOLE)
     slack = absolute + np.where(are_counts & (relative < 1e-7), 0, relative * np.abs(r.values))
     # Two roundings to one digit may touch, as 1.2 and 1.3 do at 1.25. That is no agreement.
-    may_touch = slack < _LEAST_SLACK * np.minimum(r.units, units)
-    allowed = np.where(may_touch, 0.4999 * (r.units + units), 0.50001 * (r.units + units) + slack)
+    finer, reach = np.minimum(r.units, units), (r.units + units) / 2
+    may_touch = slack < _LEAST_SLACK * finer
+    allowed = np.where(may_touch, reach - _LEAST_OVERLAP * finer, reach * (1 + _SLACK_AT_A_TIE) + slack)
     near = (np.abs(r.values - values) <= allowed) & np.isfinite(r.values)
     near |= r.values == values
     if r.bounds.any() or python.bounds.any():

@@ -91,17 +91,16 @@ def _pairs_by_column(old: Finding, items: Mapping[Item, Item]) -> dict[Cell, Cel
         partners[cell.column].add((items[pair.item], pair.cell.column))
     pairs = {}
     for column, cells in _columns_of(items[old.item]).items():
+        if not partners[column] and all(cell.is_optional for cell in cells):
+            continue
         if len(partners[column]) != 1:
             return {}
         ((partner, port_column),) = partners[column]
-        port_cells = _columns_of(partner).get(port_column, [])
-        r_rows, port_rows = _row_labels(cells), _row_labels(port_cells)
-        if set(r_rows) != set(port_rows) or not len(set(r_rows)) == len(cells) == len(port_cells):
+        rows = _rows_side_by_side(cells, _columns_of(partner).get(port_column, []))
+        if not rows:
             return {}
-        by_row = dict(zip(port_rows, port_cells, strict=True))
         positions = {cell: at for at, cell in enumerate(partner.cells())}
-        for cell, row in zip(cells, r_rows, strict=True):
-            pairs[cell] = CellPair(partner, by_row[row], positions[by_row[row]], agrees=False)
+        pairs |= {cell: CellPair(partner, other, positions[other], agrees=False) for cell, other in rows}
     return pairs
 
 
@@ -113,10 +112,18 @@ def _columns_of(item: Item) -> dict[str, list[Cell]]:
     return columns
 
 
-def _row_labels(column: Sequence[Cell]) -> list[frozenset[str]]:
-    """Return the labels of each cell, less those that its whole column shares."""
-    shared = frozenset.intersection(*(cell.labels for cell in column)) if column else frozenset()
-    return [cell.labels - shared for cell in column]
+def _rows_side_by_side(r: Sequence[Cell], python: Sequence[Cell]) -> list[tuple[Cell, Cell]]:
+    """Pair two columns by the words that both use in their labels, and rows with the same words in turn.
+
+    Return no pairs unless every row gets one.
+    """
+    r_words, python_words = ({word for cell in column for word in cell.labels} for column in (r, python))
+
+    def row_of(cell: Cell) -> list[str]:
+        return sorted(cell.labels & r_words & python_words)
+
+    r, python = sorted(r, key=row_of), sorted(python, key=row_of)
+    return list(zip(r, python, strict=True)) if list(map(row_of, r)) == list(map(row_of, python)) else []
 
 
 def _layout(item: Item) -> list[frozenset[str]]:

@@ -39,10 +39,10 @@ def other_order(paired: Pairs) -> str:
     runs = defaultdict[object, list[tuple[Cell, CellPair]]](list)
     for cell, pair in paired:
         if not (pair.is_shared or cell.is_optional):
-            shared = (cell.labels | cell.context) & (pair.cell.labels | pair.cell.context)
-            runs["both", pair.item, cell.column, shared].append((cell, pair))
-            runs["R", pair.item, cell.labels, cell.context].append((cell, pair))
-            runs["Python", pair.item, pair.cell.labels, pair.cell.context].append((cell, pair))
+            r_words, python_words = _words_round(cell), _words_round(pair.cell)
+            runs["both", pair.item, cell.column, r_words & python_words].append((cell, pair))
+            runs["R", pair.item, cell.labels, r_words].append((cell, pair))
+            runs["Python", pair.item, pair.cell.labels, python_words].append((cell, pair))
     for run in runs.values():
         in_port_order = sorted(run, key=lambda each: each[1].position)
         for (cell, _), (other, pair) in zip(run, in_port_order, strict=True):
@@ -51,6 +51,12 @@ def other_order(paired: Pairs) -> str:
             if cell.word != other.word or not is_same:
                 return "The port has the same values in another order, and no label tells them apart."
     return ""
+
+
+def _words_round(cell: Cell) -> frozenset[str]:
+    """Return a cell's labels and context. Those are in lower case, so its words as written are added."""
+    as_written = {f"'{word}'" for word in cell.where.split() if any(map(str.isalpha, word))}
+    return cell.labels | cell.context | as_written
 
 
 def extra_rows(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
