@@ -176,17 +176,21 @@ def effect_in(divergences, contents, right):
 
     That is "found" for an error or a further result, "joint" for other values in the same result, or None.
     """
-    anyway, own = differences_on(contents, right), differences_in(divergences)
-    if "error" in anyway or own.items() <= anyway.items():
+    own, anyway = differences_in(divergences), differences_on(contents, right)
+    if "error" in anyway or own.items() <= anyway.items() or "was stopped after" in str(own.get("error")):
         return None
-    if own.keys() - anyway.keys():
-        return "found"
     again = differences_on(contents, right)  # a port that draws at random differs from itself
-    return "joint" if any(own[name] != anyway[name] == again.get(name) for name in own) else None
+    changed = [name for name in own if own[name] != anyway.get(name) == again.get(name)]
+    if any(name not in anyway for name in changed):
+        return "found"
+    return "joint" if changed else None
 
 
 def differences_on(contents, runner):
-    return differences_in(runner.outcomes([contents], "")[0].divergences.values())
+    (outcome,) = runner.outcomes([contents], "")
+    return (
+        {"error": outcome.objection} if outcome.is_refused else differences_in(outcome.divergences.values())
+    )
 
 
 def differences_in(divergences):

@@ -290,6 +290,17 @@ def test_a_value_at_a_tie_may_be_rounded_either_way(run, shown, status):
     assert compare_on_doses(run, r, python).status == status
 
 
+def test_a_small_number_is_held_to_the_decimals_that_it_was_rounded_to(run):
+    r = 'cat("rate:", round(nrow(d) / 4e6, 10), "\\n")'
+    assert compare_on_doses(run, r, 'print("rate:", round(1.2 * len(d) / 4e6, 10))').status == 1
+
+
+def test_values_are_not_exchanged_between_labels_that_differ_in_a_sign(run):
+    r = 'cat(sprintf("CD4+: %.3f  CD4-: %.3f\\n", mean(d$dose) / 2, sd(d$dose)))'
+    python = 'print(f"CD4+: {d.dose.std():.3f}  CD4-: {d.dose.mean() / 2:.3f}")'
+    assert compare_on_doses(run, r, python).status == 1
+
+
 def test_text_is_compared_to_the_digits_it_shows_and_the_report_says_how_many(run):
     found = compare_on_doses(
         run, 'cat(sprintf("sd: %.2f\\n", sd(d$dose)))', 'print(f"sd: {d.dose.std() + 1e-4:.2f}")'

@@ -177,6 +177,23 @@ def test_rows_whose_labels_differ_only_in_case_may_come_in_another_order(run):
     assert compare_on_doses(run, r, python, "--data", "next").status == 0
 
 
+@pytest.mark.parametrize("prefix", ["T", ""])
+def test_the_same_values_under_other_labels_do_not_pass(run, prefix):
+    own, later = ([f"{prefix}{arm},{arm * 2.137}" for arm in arms] for arms in ([1, 2, 3], [2, 1, 3]))
+    write({"d.csv": "\n".join(["arm,y", *own, ""]), "next/d.csv": "\n".join(["arm,y", *later, ""])})
+    r = """
+        d <- read.csv("d.csv")
+        for (a in sort(d$arm)) cat(sprintf("Arm %s mean: %.3f\\n", a, mean(d$y[d$arm == a])))
+    """
+    python = """
+        import pandas as pd
+        d = pd.read_csv("d.csv")
+        for a, mean in zip(d.arm, d.groupby("arm").y.mean()):
+            print(f"Arm {a} mean: {mean:.3f}")
+    """
+    assert "They do not agree with the other d.csv" in compare(run, r, python, "--data", "next").said
+
+
 def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):
     r = "print(mean(fitted(lm(dose ~ weight + I(2 * weight), d))))"
     found = compare_on_doses(run, r, "print(d.dose.fillna(0).mean())", "--vary", "1")

@@ -129,6 +129,9 @@ def test_each_twin_has_the_doses_of_its_group(files):
         ("2022-12 2023-01", "2024-12 2025-01"),
         ("2024-02-28 2024-02-29", "2025-02-28"),
         ("29/02/2024 01/03/2024", "01/03/2025"),
+        ("2024-02-28T10:00 2024-02-29T10:00", "2025-02-28T10:00"),
+        ("2020-W52 2020-W53", "2021-W52"),
+        ("2019/2020 2020/2021", "2021/2022 2022/2023"),
         ("1950 2020 2021", "2030 2031"),
     ],
 )
@@ -143,6 +146,14 @@ def test_further_years_follow_the_last_and_have_no_false_dates(tmp_path, times, 
 def test_a_group_gets_as_many_rows_as_a_script_names(files):
     rows = varied([variation_called(files, "groups of the sizes that the scripts name")])[files[0]]
     assert sorted(Counter(row.cells[-1] for row in rows).values()) == [3, 4, 4, 4, 4, 4, 4]
+
+
+def test_a_group_that_more_than_doubles_repeats_no_identifier(tmp_path):
+    rows = [f"P{n},{arm},{n / 7}" for n, arm in enumerate("aaaaaaaaabbcc")]
+    (tmp_path / "d.csv").write_text("\n".join(["id,arm,x", *rows]))
+    files = read_tables({"d.csv": tmp_path / "d.csv"}, [Statement("a.R", 1, "f(id, x, arm, 9, 6)")])[0]
+    rows = varied([variation_called(files, "groups of the sizes that the scripts name")])[files[0]]
+    assert len({row.cells[0] for row in rows}) == 9 + 6 + 2
 
 
 def test_a_gap_changes_only_its_own_column(files):

@@ -64,10 +64,10 @@ class Rounding:
             return shown_unit
         # Zeros at the end may have been dropped, so it was rounded to this place or to a finer one.
         units = [10.0**-decimals for decimals in self.decimals | self.shown_decimals]
-        by_default = max(
-            _last_unit(value, self.printed_digits), _DEFAULT_UNIT * (shown_unit >= _DEFAULT_UNIT)
-        )
-        return max([min(shown_unit, by_default), *(unit for unit in units if unit <= shown_unit * 1.001)])
+        stated = [unit for unit in units if unit <= shown_unit * 1.001]
+        by_pandas = _DEFAULT_UNIT if shown_unit >= _DEFAULT_UNIT else 0.0
+        by_r = min(shown_unit, _last_unit(value, self.printed_digits))
+        return max(by_r, *(stated or [by_pandas]))
 
     def units_of_values(self, values: Floats) -> Floats:
         """Return the unit to which each value of a column was rounded, or 0 if it was not."""

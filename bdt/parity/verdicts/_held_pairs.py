@@ -54,13 +54,12 @@ class HeldPairs:
         if len(partners) != len(old.partners):
             return {}
         items = dict(zip((old.item, *old.partners), (item, *partners), strict=True))
-        is_unchanged = all(_layout(before) == _layout(after) for before, after in items.items())
-        found = _pairs_by_position(old, items) if is_unchanged else _pairs_by_column(old, items)
-        pairs = {cell: pair for cell, pair in found.items() if cell in tolerances}
-        verdicts = agree_in_turn(list(pairs), [pair.cell for pair in pairs.values()], tolerances)
-        return {
-            cell: replace(pairs[cell], agrees=agrees) for cell, agrees in zip(pairs, verdicts, strict=True)
-        }
+        if all(_layout(before) == _layout(after) for before, after in items.items()):
+            pairs = _judged(_pairs_by_position(old, items), tolerances)
+            # Equal values in the same places prove nothing, since they may stand under other labels.
+            if not all(pair.agrees for pair in pairs.values()):
+                return pairs
+        return _judged(_pairs_by_column(old, items), tolerances)
 
     def _old_partners(self, item: Item, port: Side) -> list[Item]:
         keys = map(self._key, self._settled[item.name].partners)
@@ -68,6 +67,13 @@ class HeldPairs:
 
     def _key(self, item: Item) -> str:
         return item.label if self._by_label else item.name
+
+
+def _judged(pairs: Mapping[Cell, CellPair], tolerances: Mapping[Cell, Tolerance]) -> dict[Cell, CellPair]:
+    """Return the pairs of the cells that are to be compared, each with whether it agrees."""
+    cells = [cell for cell in pairs if cell in tolerances]
+    verdicts = agree_in_turn(cells, [pairs[cell].cell for cell in cells], tolerances)
+    return {cell: replace(pairs[cell], agrees=agrees) for cell, agrees in zip(cells, verdicts, strict=True)}
 
 
 def _pairs_by_position(old: Finding, items: Mapping[Item, Item]) -> dict[Cell, CellPair]:

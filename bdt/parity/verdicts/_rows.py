@@ -39,10 +39,11 @@ def other_order(paired: Pairs) -> str:
     runs = defaultdict[object, list[tuple[Cell, CellPair]]](list)
     for cell, pair in paired:
         if not (pair.is_shared or cell.is_optional):
-            r_words, python_words = _words_round(cell), _words_round(pair.cell)
-            runs["both", pair.item, cell.column, r_words & python_words].append((cell, pair))
-            runs["R", pair.item, cell.labels, r_words].append((cell, pair))
-            runs["Python", pair.item, pair.cell.labels, python_words].append((cell, pair))
+            shared = (cell.labels | cell.context) & (pair.cell.labels | pair.cell.context)
+            written = _words_as_written(cell) & _words_as_written(pair.cell)
+            runs["both", pair.item, written, cell.column, shared].append((cell, pair))
+            runs["R", pair.item, written, cell.labels, cell.context].append((cell, pair))
+            runs["Python", pair.item, written, pair.cell.labels, pair.cell.context].append((cell, pair))
     for run in runs.values():
         in_port_order = sorted(run, key=lambda each: each[1].position)
         for (cell, _), (other, pair) in zip(run, in_port_order, strict=True):
@@ -53,10 +54,9 @@ def other_order(paired: Pairs) -> str:
     return ""
 
 
-def _words_round(cell: Cell) -> frozenset[str]:
-    """Return a cell's labels and context. Those are in lower case, so its words as written are added."""
-    as_written = {f"'{word}'" for word in cell.where.split() if any(map(str.isalpha, word))}
-    return cell.labels | cell.context | as_written
+def _words_as_written(cell: Cell) -> frozenset[str]:
+    """Return the words that tell "north" from "NORTH", and "CD4+" from "CD4-", as its labels do not."""
+    return frozenset(word for word in cell.where.split() if any(map(str.isalpha, word)))
 
 
 def extra_rows(paired: Pairs, taken: Collection[Cell], r: Side) -> str:

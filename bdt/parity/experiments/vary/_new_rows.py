@@ -1,6 +1,7 @@
 """The variations that add, drop or move a table's rows. `_kinds` names each, and says what it suits."""
 
 import re
+from itertools import cycle, islice
 from random import Random
 from typing import Any
 
@@ -21,7 +22,7 @@ from bdt.parity.experiments.vary._tables import DataFile
 # Fewer levels than this are a study's arms or the like. More are things that a script may rank.
 _LEAST_LEVELS_TO_RANK = 5
 _MOST_FURTHER_YEARS = 10
-_LEAP_DAY = re.compile(r"\b(0?2\W29|29\W0?2)\b")
+_NOT_IN_EVERY_YEAR = re.compile(r"(?<!\d)(0?2\W29|29\W0?2|W53)(?!\d)")
 
 
 def shuffled_rows(file: DataFile, random: Random) -> TableChange:
@@ -49,7 +50,7 @@ def further_years(file: DataFile, random: Random) -> TableChange:
     span, added = min(last - first + 1, _MOST_FURTHER_YEARS), []
     for row in (row for row, year in years.items() if year + span > last):
         old = {column.position: column.values[row] for column in times if column.values[row] in column.counts}
-        if not any(_LEAP_DAY.search(str(value)) for value in old.values()):
+        if not any(_NOT_IN_EVERY_YEAR.search(str(value)) for value in old.values()):
             later = {position: years_later(value, span) for position, value in old.items()}
             added.append(RowCopy(row, _new_observation(file, row, random) | later))
     return TableChange(added=added)
@@ -91,8 +92,10 @@ def groups_of_named_sizes(file: DataFile, random: Random) -> TableChange:
         del counts[level]
         rows = column.rows_with(level)
         dropped += rows[size:]
-        models = (rows[at % len(rows)] for at in range(size - len(rows)))
-        added += [RowCopy(row, _new_observation(file, row, random)) for row in models]
+        for row in islice(cycle(rows), max(0, size - len(rows))):
+            added.append(
+                RowCopy(row, _new_observation(file, row, random) | _new_identifiers(file, len(added)))
+            )
     return TableChange(dropped=dropped, added=added)
 
 
@@ -103,10 +106,10 @@ def _finest_factor(file: DataFile) -> Column | None:
     return max(names, key=lambda column: len(column.counts), default=None)
 
 
-def _new_identifiers(file: DataFile, row: int) -> dict[int, Any]:
+def _new_identifiers(file: DataFile, number: int) -> dict[int, Any]:
     """Return what makes the copy of a row another subject. Keys stay, so that they keep their matches."""
     return {
-        column.position: column.new_value + (str(row) if column.is_text else row)
+        column.position: column.new_value + (str(number) if column.is_text else number)
         for column in file.columns
         if column.identifies_rows and column.can_gain_a_value and not column.is_key
     }

@@ -136,7 +136,7 @@ def later_year(value: int | str, column: Column, random: Random) -> Any:
 
 def years_later(time: date | int | str, years: int) -> Any:
     if isinstance(time, str):
-        return re.sub(YEAR_IN_TEXT, lambda year: str(int(year[0]) + years), time, count=1)
+        return re.sub(YEAR_IN_TEXT, lambda year: str(int(year[0]) + years), time)
     return time.replace(year=time.year + years) if isinstance(time, date) else time + years
 
 
