@@ -194,6 +194,24 @@ def test_the_same_values_under_other_labels_do_not_pass(run, prefix):
     assert "They do not agree with the other d.csv" in compare(run, r, python, "--data", "next").said
 
 
+def test_counts_whose_labels_a_gap_turns_into_decimals_still_agree(run):
+    write(
+        {
+            "d.csv": "n\n" + "0\n" * 28 + "1\n" * 13 + "2\n" * 5,
+            "next/d.csv": "n\nNA\n" + "0\n0\n1\n" * 3 + "2\n",
+        }
+    )
+    python = "import pandas as pd\nprint(pd.read_csv('d.csv').n.value_counts().sort_index().to_string())"
+    assert compare(run, "print(table(read.csv('d.csv')$n))", python, "--data", "next").status == 0
+
+
+def test_a_group_of_gaps_that_the_port_lacks_is_named(run):
+    write({"next/doses.csv": DOSES.replace("P01,a", "P01,NA")})
+    r = "print(dplyr::summarise(dplyr::group_by(d, arm), mean = mean(dose), most = max(weight)))"
+    python = "print(d.groupby('arm').agg(mean=('dose', 'mean'), most=('weight', 'max')))"
+    assert "'NA mean', 'NA most'" in compare_on_doses(run, r, python, "--data", "next").said
+
+
 def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):
     r = "print(mean(fitted(lm(dose ~ weight + I(2 * weight), d))))"
     found = compare_on_doses(run, r, "print(d.dose.fillna(0).mean())", "--vary", "1")

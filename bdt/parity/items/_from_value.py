@@ -104,9 +104,12 @@ def _table_cells(
         keys = tuple(text for key, column in texts.items() if key not in formatted and (text := column[row]))
         own = (*names[row], *([label(numbers[first][row])] if leads else []))
         yield from _label_cells(names[row], place)
+        # The row of the gaps, in a table of groups, has no label. A message still needs a name for it.
+        is_nameless = has_numbers and not (any(own) or keys) and bool(own or texts.keys() - formatted)
         for key, title in zip(columns, titles, strict=True):
             parts = (*place.path, *own, *(keys if has_numbers else ()), title)
             labels, where = frozenset[str]().union(*map(words_of, parts)), " ".join(filter(None, parts))
+            where = f"NA {where}".strip() if is_nameless else where
             cell = Cell(nan, labels, place.context, where, column="$".join([*place.path, key]), keys=keys)
             cell.part = (*place.path, title)[0]
             cell.is_row_named = bool(names[row]) and all(name in place.literals for name in names[row])

@@ -170,8 +170,8 @@ class _Auditor:
         taken = {pair.cell for pair in pairs.values()}
         for item, cells in wanted.items():
             finding, whole = self._cells.finding(item, cells, pairs, taken), self._findings.get(item)
-            if self._held is not None and not (finding.is_settled or finding.is_only_reordered):
-                finding = self._by_held_cells(self._held, item, cells, taken) or finding
+            if self._held is not None and not finding.is_settled:
+                finding = self._by_held_cells(self._held, finding, cells, taken)
             finding.found = Found.BY_HAND if item in self._by_hand else finding.found
             # A verdict on the whole value says more, unless the layout is all that it saw.
             if whole is None or finding.is_settled or (finding.partners and not whole.comparison.compared):
@@ -181,13 +181,17 @@ class _Auditor:
                 self._spare_values[item] = spare
 
     def _by_held_cells(
-        self, held: HeldPairs, item: Item, cells: Sequence[Cell], taken: set[Cell]
-    ) -> Finding | None:
+        self, held: HeldPairs, searched: Finding, cells: Sequence[Cell], taken: set[Cell]
+    ) -> Finding:
         """Judge an item by its old pairs of cells. Wrong values, and small counts, mislead a new search."""
-        pairs = held.cell_pairs(item, self._port, self._cells.tolerances)
+        pairs = held.cell_pairs(searched.item, self._port, self._cells.tolerances)
         if not pairs:
-            return None
-        return self._cells.finding(item, cells, pairs, taken | {pair.cell for pair in pairs.values()})
+            return searched
+        finding = self._cells.finding(
+            searched.item, cells, pairs, taken | {pair.cell for pair in pairs.values()}
+        )
+        # Another order is a plainer account than values that differ.
+        return searched if searched.is_only_reordered and not finding.is_settled else finding
 
     def _wanted_cells(self, item: Item) -> list[Cell]:
         return [

@@ -59,7 +59,7 @@ class HeldPairs:
             # Equal values in the same places prove nothing, since they may stand under other labels.
             if not all(pair.agrees for pair in pairs.values()):
                 return pairs
-        return _judged(_pairs_by_column(old, items), tolerances)
+        return _pairs_by_column(old, items, tolerances)
 
     def _old_partners(self, item: Item, port: Side) -> list[Item]:
         keys = map(self._key, self._settled[item.name].partners)
@@ -90,23 +90,28 @@ def _pairs_by_position(old: Finding, items: Mapping[Item, Item]) -> dict[Cell, C
     }
 
 
-def _pairs_by_column(old: Finding, items: Mapping[Item, Item]) -> dict[Cell, CellPair]:
-    """Pair a table that has other rows now. Each column keeps its partner, and rows go by their labels."""
-    partners = defaultdict[str, set[tuple[Item, str]]](set)
+def _pairs_by_column(
+    old: Finding, items: Mapping[Item, Item], tolerances: Mapping[Cell, Tolerance]
+) -> dict[Cell, CellPair]:
+    """Pair a table that may have other rows now. Each column keeps its partner, and rows go by their labels.
+
+    Where the port has equal values in two columns, one of R's may have had partners in both. It then takes
+    the one that agrees best.
+    """
+    partners = defaultdict[str, list[tuple[Item, str]]](list)
     for cell, pair in old.cell_pairs.items():
-        partners[cell.column].add((items[pair.item], pair.cell.column))
+        partners[cell.column].append((items[pair.item], pair.cell.column))
     pairs = {}
     for column, cells in _columns_of(items[old.item]).items():
-        if not partners[column] and all(cell.is_optional for cell in cells):
-            continue
-        if len(partners[column]) != 1:
+        candidates = [
+            _judged(rows, tolerances)
+            for partner, port_column in dict.fromkeys(partners[column])
+            if (rows := _pairs_by_row(cells, partner, port_column))
+        ]
+        if candidates:
+            pairs |= max(candidates, key=lambda rows: sum(pair.agrees for pair in rows.values()))
+        elif partners[column] or not all(cell.is_optional for cell in cells):
             return {}
-        ((partner, port_column),) = partners[column]
-        rows = _rows_side_by_side(cells, _columns_of(partner).get(port_column, []))
-        if not rows:
-            return {}
-        positions = {cell: at for at, cell in enumerate(partner.cells())}
-        pairs |= {cell: CellPair(partner, other, positions[other], agrees=False) for cell, other in rows}
     return pairs
 
 
@@ -118,18 +123,25 @@ def _columns_of(item: Item) -> dict[str, list[Cell]]:
     return columns
 
 
-def _rows_side_by_side(r: Sequence[Cell], python: Sequence[Cell]) -> list[tuple[Cell, Cell]]:
+def _pairs_by_row(r: Sequence[Cell], partner: Item, column: str) -> dict[Cell, CellPair]:
     """Pair two columns by the words that both use in their labels, and rows with the same words in turn.
 
     Return no pairs unless every row gets one.
     """
-    r_words, python_words = ({word for cell in column for word in cell.labels} for column in (r, python))
+    python = _columns_of(partner).get(column, [])
+    r_words, python_words = ({word for cell in cells for word in cell.labels} for cells in (r, python))
 
     def row_of(cell: Cell) -> list[str]:
         return sorted(cell.labels & r_words & python_words)
 
     r, python = sorted(r, key=row_of), sorted(python, key=row_of)
-    return list(zip(r, python, strict=True)) if list(map(row_of, r)) == list(map(row_of, python)) else []
+    if list(map(row_of, r)) != list(map(row_of, python)):
+        return {}
+    positions = {cell: at for at, cell in enumerate(partner.cells())}
+    return {
+        cell: CellPair(partner, other, positions[other], agrees=False)
+        for cell, other in zip(r, python, strict=True)
+    }
 
 
 def _layout(item: Item) -> list[frozenset[str]]:
