@@ -212,6 +212,14 @@ def test_a_group_of_gaps_that_the_port_lacks_is_named(run):
     assert "'NA mean', 'NA most'" in compare_on_doses(run, r, python, "--data", "next").said
 
 
+@pytest.mark.parametrize(("limit", "status"), [(6.2, 0), (6.0, 1)])
+def test_a_list_that_other_data_leave_empty_agrees_only_with_an_empty_one(run, limit, status):
+    write({"next/doses.csv": DOSES.replace("6.3", "6.1").replace("8.2", "1.2")})
+    r = "high <- d$id[d$dose > 6.2]\n" + MEAN
+    python = f"print('High doses:', ', '.join(d.id[d.dose > {limit}]))\nprint(d.dose.mean())"
+    assert compare_on_doses(run, r, python, "--data", "next").status == status
+
+
 def test_a_fit_that_is_always_ill_conditioned_is_no_excuse(run):
     r = "print(mean(fitted(lm(dose ~ weight + I(2 * weight), d))))"
     found = compare_on_doses(run, r, "print(d.dose.fillna(0).mean())", "--vary", "1")

@@ -255,6 +255,8 @@ class _Auditor:
         for item in self._items:
             if self._scope.is_needed(item) and item not in self._findings:
                 self._findings[item] = _without_partner(item)
+        if self._held is not None:
+            self._findings |= self._held.empty_pairs(self._findings.values(), self._port)
         unproven = [
             *handed_over_in_vain(self._r, self._port, self._handed_over, self._findings.values()),
             *written_by_both(self._r, self._port),

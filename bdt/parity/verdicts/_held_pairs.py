@@ -1,12 +1,13 @@
 """The pairs of one comparison, held fixed for another in which the scripts read other data."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from bdt.parity.items import Cell, Item, Side
+from bdt.parity.judge import Comparison
 from bdt.parity.matching import CellPair, Found, ItemPair, Tolerance, agree_in_turn
-from bdt.parity.verdicts._findings import Audit, Finding
+from bdt.parity.verdicts._findings import Audit, Finding, Verdict
 
 
 class HeldPairs:
@@ -61,12 +62,25 @@ class HeldPairs:
                 return pairs
         return _pairs_by_column(old, items, tolerances)
 
+    def empty_pairs(self, findings: Iterable[Finding], port: Side) -> dict[Item, Finding]:
+        """Let each result agree that has no values now, if its partners have none either."""
+        agreeing = {}
+        for item in (finding.item for finding in findings if finding.verdict is Verdict.NO_PARTNER):
+            partners = self.partners(item, port) if item in self else []
+            if partners and all(map(_is_empty, (item, *partners))):
+                agreeing[item] = Finding(item, Verdict.AGREES, partners, Found.BY_VALUE, Comparison(True))
+        return agreeing
+
     def _old_partners(self, item: Item, port: Side) -> list[Item]:
         keys = map(self._key, self._settled[item.name].partners)
         return [port.by_name[key] for key in keys if key in port.by_name]
 
     def _key(self, item: Item) -> str:
         return item.label if self._by_label else item.name
+
+
+def _is_empty(item: Item) -> bool:
+    return item.figure is None and not item.size and all(cell.is_label for cell in item.cells())
 
 
 def _judged(pairs: Mapping[Cell, CellPair], tolerances: Mapping[Cell, Tolerance]) -> dict[Cell, CellPair]:
