@@ -22,7 +22,7 @@ from typing import ClassVar
 import pandas as pd
 
 from bdt.parity.experiments.vary import VariationRunner, VariationStudy, shared_tables
-from bdt.parity.experiments.vary._data import contents_of, varied
+from bdt.parity.experiments.vary._runner import VariedRun
 from bdt.parity.plan import USUAL_RUNS
 from bdt.parity.running import Original, Port, Project, Setting
 from tests.corpus.forking import fork_the_ports
@@ -33,16 +33,18 @@ from tests.helpers import DATA
 
 LEAST_SHARE_FOUND = 0.85
 ROWS = [
-    ("Faults that get a finding of their own", "found", "faults"),
-    ("Faults that change the values of a finding which the port has anyway", "joint", "faults"),
-    ("Faults that a run shows, in a result whose one finding has other data", "masked", "faults"),
-    ("Faults that no run shows", "missed", "faults"),
+    ("Faults that are found when the port's other differences are set aside", "alone", "faults"),
+    ("Faults that get a finding of their own beside those differences", "beside", "faults"),
     ("Ports with no finding", "clean", "ports"),
     ("Findings where one side alone prints a number that is said to differ", "by its numbers", "findings"),
     ("Findings where the port alone fails", "by its error", "findings"),
     ("Findings where the sides print other counts of numbers or gaps", "by counts", "findings"),
     ("Findings that must be read", "not at all", "findings"),
 ]
+
+
+class FaultFound(Exception):
+    """This ends a search early, since any difference in a run leads to a finding."""
 
 
 class RememberedR(Original):
@@ -152,38 +154,54 @@ def keep(folder, example, remark, texts):
 def measure_faults(pair, runs, faults):
     tally, remarks, right = Counter(), [], runner_for(pair)
     for fault in faults:
-        fate = fate_of(VariationStudy(runner_for(pair, fault)), right, runs)
-        tally.update({"faults": 1, fate: 1})
-        if fate != "found":
-            remarks.append(f"{pair.folder.name}: {fate.upper()} {fault['new']!r}. {fault['why']}")
+        is_found_alone = gets_a_finding_alone(runner_for(pair, fault), right, runs)
+        is_found_beside = gets_a_finding_of_its_own(runner_for(pair, fault), right, runs)
+        tally.update(faults=1, alone=int(is_found_alone), beside=int(is_found_beside))
+        if not (is_found_alone and is_found_beside):
+            fate = "hidden by another finding" if is_found_alone else "missed"
+            remarks.append(f"{pair.folder.name}, {fate}: {fault['new']!r}. {fault['why']}")
     return tally, remarks
 
 
-def fate_of(study, right, runs):
-    """Say how a fault shows: "found" or "joint" in a finding, "masked" in another run, or else "missed"."""
-    examples = study.of_variations(runs, shrinks=False).counterexamples
-    effects = {effect_in([example.divergence], example.files, right) for example in examples}
-    if effects - {None}:
-        return "found" if "found" in effects else "joint"
-    for trial in (trial for trial in study.trials if trial.outcome.divergences):
-        if effect_in(trial.outcome.divergences.values(), contents_of(varied(trial.group)), right):
-            return "masked"
-    return "missed"
+def gets_a_finding_of_its_own(faulty, right, runs):
+    """Tell whether a fault gets a finding beside those that the port has without it."""
+    examples = VariationStudy(faulty).of_variations(runs, shrinks=False).counterexamples
+    return any(added_by_the_fault([example.divergence], example.files, right) for example in examples)
 
 
-def effect_in(divergences, contents, right):
-    """Tell what a fault adds to the differences that the right port has on the same data.
+def gets_a_finding_alone(faulty, right, runs):
+    """Tell whether the search finds a fault when it is shown no difference that the port has without it.
 
-    That is "found" for an error or a further result, "joint" for other values in the same result, or None.
+    Data on which the port fails without the fault are set aside, like those that R refuses.
     """
+    outcomes_of = faulty.outcomes
+
+    def only_the_faults(contents, outcome):
+        if not outcome.divergences:
+            return outcome
+        if added_by_the_fault(outcome.divergences.values(), contents, right):
+            raise FaultFound
+        if "error" in differences_in(outcome.divergences.values()):
+            return VariedRun(objection="The port fails without the fault too.")
+        return replace(outcome, divergences={})
+
+    faulty.outcomes = lambda datasets, purpose: [
+        only_the_faults(contents, *outcomes_of([contents], purpose)) for contents in datasets
+    ]
+    try:
+        VariationStudy(faulty).of_variations(runs, shrinks=False)
+    except FaultFound:
+        return True
+    return False
+
+
+def added_by_the_fault(divergences, contents, right):
+    """Tell whether there is an error, or a wrong result, that the right port lacks on the same data."""
     own, anyway = differences_in(divergences), differences_on(contents, right)
-    if "error" in anyway or own.items() <= anyway.items() or "was stopped after" in str(own.get("error")):
-        return None
-    again = differences_on(contents, right)  # a port that draws at random differs from itself
-    changed = [name for name in own if own[name] != anyway.get(name) == again.get(name)]
-    if any(name not in anyway for name in changed):
-        return "found"
-    return "joint" if changed else None
+    if "error" in anyway or own.keys() <= anyway.keys() or "was stopped after" in str(own.get("error")):
+        return False
+    again = differences_on(contents, right)  # a port that draws at random may differ only at times
+    return bool(own.keys() - anyway.keys() - again.keys())
 
 
 def differences_on(contents, runner):
@@ -194,19 +212,11 @@ def differences_on(contents, runner):
 
 
 def differences_in(divergences):
-    """Return the wrong values of each result by its name, or else the port's error."""
+    """Return the detail of each result that differs, by its name, or else the port's error."""
     if errors := [divergence.error for divergence in divergences if divergence.error]:
         return {"error": errors}
-    return {
-        finding.name: wrong_values(finding) for divergence in divergences for finding in divergence.results
-    }
-
-
-def wrong_values(finding):
-    """Return the port's values that differ, to as few digits as rounding errors leave alone."""
-    cells = [] if finding.cells is None else finding.cells["Python"]
-    values = tuple(f"{value:.6g}" if isinstance(value, float) else str(value) for value in cells)
-    return values or finding.comparison.detail
+    findings = (finding for divergence in divergences for finding in divergence.results)
+    return {finding.name: finding.comparison.detail for finding in findings}
 
 
 def measure(name, options):
@@ -243,7 +253,7 @@ def main():
     print("\n| Measure | Result |\n|---|---|")
     for title, part, of in ROWS:
         print(f"| {title} | {whole[part]} of {whole[of]} |")
-    return int(whole["found"] + whole["joint"] < LEAST_SHARE_FOUND * whole["faults"])
+    return int(whole["alone"] < LEAST_SHARE_FOUND * whole["faults"])
 
 
 if __name__ == "__main__":
