@@ -152,3 +152,9 @@ def test_an_adapter_opens_a_users_class():
 def test_the_same_labels_under_other_levels_differ(levels):
     with pytest.raises(AssertionError, match="levels"):
         parity.assert_agrees(pd.Categorical(["a", "b"], levels), pd.Categorical(["a", "b"]))
+
+
+def test_terms_whose_levels_differ_only_in_case_keep_their_partners():
+    r = pd.Series([1.25, 2.5, 3.75], ["(Intercept)", "routex4", "routeX4"])
+    python = pd.Series([1.25, 3.75, 2.5], ["Intercept", "route[T.X4]", "route[T.x4]"])
+    assert parity.compare(python, r)
