@@ -17,7 +17,15 @@ from bdt.parity.values._forms import (
     table_of,
     unnamed,
 )
-from bdt.parity.values._labels import as_term, folded, in_r_spelling, intervals_in_r_spelling, label, spelt
+from bdt.parity.values._labels import (
+    as_term,
+    folded,
+    in_r_spelling,
+    intervals_in_r_spelling,
+    label,
+    spelt,
+    unwrapped,
+)
 
 __all__ = [
     "NULL",
@@ -42,4 +50,5 @@ __all__ = [
     "spelt",
     "table_of",
     "unnamed",
+    "unwrapped",
 ]

@@ -64,10 +64,10 @@ def folded(name: str) -> str:
 
 def as_term(name: str) -> str:
     """One spelling for factor(g)b, gb and C(g)[T.b], and for I(x^2) and I(x ** 2)."""
-    return ":".join(sorted(map(folded, _unwrapped(name).split(":"))))
+    return ":".join(sorted(map(folded, unwrapped(name).split(":"))))
 
 
-def _unwrapped(name: str) -> str:
+def unwrapped(name: str) -> str:
     """Return a term without patsy's and R's wrappers. It keeps its case, which may tell two levels apart."""
     for _ in range(2):  # as in C(Q("a.b"))
         name = _WRAPPERS.sub(r"\1", name)
@@ -82,7 +82,7 @@ def in_r_spelling(python: Sequence[str], r: Sequence[str]) -> list[str]:
     lone_python = [name for name in dict.fromkeys(python) if name not in known]
     lone_r = list(known.difference(python))
     for key in (
-        _unwrapped,
+        unwrapped,
         folded,
         partial(_as_numbered_term, _contrast_numbers(python)),
         _as_number,

@@ -8,6 +8,7 @@ import numpy as np
 from bdt._errors import counted, listed
 from bdt.parity.items import STATISTICS, Cell, Item, Side, term_of, words_of
 from bdt.parity.matching import CellPair
+from bdt.parity.values import unwrapped
 
 Pairs = Sequence[tuple[Cell, CellPair]]
 
@@ -56,7 +57,7 @@ def other_order(paired: Pairs) -> str:
 
 def _words_as_written(cell: Cell) -> frozenset[str]:
     """Return the words that tell "north" from "NORTH", and "CD4+" from "CD4-", as its labels do not."""
-    return frozenset(word for word in cell.where.split() if any(map(str.isalpha, word)))
+    return frozenset(word for word in unwrapped(cell.where).split() if any(map(str.isalpha, word)))
 
 
 def extra_rows(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
