@@ -115,7 +115,7 @@ def _pairs_by_column(
     partners = defaultdict[str, list[tuple[Item, str]]](list)
     for cell, pair in old.cell_pairs.items():
         partners[cell.column].append((items[pair.item], pair.cell.column))
-    pairs = {}
+    pairs: dict[Cell, CellPair] = {}
     for column, cells in _columns_of(items[old.item]).items():
         candidates = [
             _judged(rows, tolerances)

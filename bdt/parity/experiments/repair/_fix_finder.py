@@ -49,8 +49,9 @@ class FixFinder:
         known, worst = suspect.known, finding.comparison.worst
         if known.unless and re.search(known.unless, self.source.code_behind(suspect.changes[0].site), re.S):
             return False
-        may_be_a_gap = worst is None or (worst.ours is None) != (worst.theirs is None)
-        return may_be_a_gap or not known.is_about_gaps
+        has_a_gap = worst is not None and (worst.ours is None) != (worst.theirs is None)
+        may_have_other_rows = worst is None and finding.figure is None
+        return has_a_gap or may_have_other_rows or not known.is_about_gaps
 
     def needs_bdt(self, changes: Iterable[Change]) -> bool:
         return any("bdt." in fix.after for fix in self.fixes(changes))
