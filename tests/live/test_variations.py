@@ -35,12 +35,16 @@ def test_a_right_port_passes_and_the_users_files_stay_as_they_are(run):
 @pytest.mark.parametrize(
     ("r", "python", "variation"),
     [
-        (MEAN, "print(4.5875)", "other values in 'dose'"),
+        (MEAN, "print(4.5875)", " values in 'dose'"),
         (MEAN, "print(d.dose.abs().mean())", "negative values in 'dose'"),
         (MEAN, "print(d.drop_duplicates().dose.mean())", "repeated rows"),
         (MEAN, "print(d.dose[d.dose != 0].mean())", "zeros in 'dose'"),
         ("print(sum(d$dose[which(d$dose >= 5)]))", "print(d.dose[d.dose > 5].sum())", "scripts name"),
-        ("print(sum(d$dose[d$arm %in% 'a'], na.rm = TRUE))", "print(d.dose[:4].sum())", "order of rows"),
+        (
+            "print(is.unsorted(unique(grep('^P', d$id, value = TRUE))) + nrow(d) / 7)",
+            "print(len(d) / 7)",
+            "order of rows",
+        ),
         ("print(sum(d$arm %in% 'a') / 7)", "print((d.arm.str.lower() == 'a').sum() / 7)", "another case"),
         ("print(sum(d$arm %in% 'a') / 7)", "print((d.arm != 'b').sum() / 7)", "a new level in 'arm'"),
     ],

@@ -18,7 +18,7 @@ _MOST_DECIMALS = 5
 class Bundle(IntEnum):
     """The variations of one bundle share a run, so they should not hide each other.
 
-    A finding is reported with the earliest bundle that shows it, so the plainest come first.
+    Of the bundles that show a finding, the earliest is taken apart first, so the plainest come first.
     """
 
     VALUES = auto()
