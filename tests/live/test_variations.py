@@ -360,6 +360,7 @@ def test_the_check_is_one_call_in_a_test(run):
 
 def test_the_manuals_example_prints_what_it_shows(run):
     shutil.copytree(ROOT / "examples", "examples")
+    Path(".git").mkdir()  # as in a clone, which is then the project
     (block,) = (each for each in code_blocks(ROOT / "README.md", "console") if "--vary" in each)
     command, shown = block.split("\n", 1)
     assert run(*shlex.split(command)[2:]).out == shown
