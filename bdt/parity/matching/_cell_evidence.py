@@ -55,7 +55,7 @@ def are_near(r: Pool, python: Pool) -> Mask:
 
 
 def levelled(digits: Floats, equal: Mask) -> Floats:
-    """Count alike all the equals that are beyond chance, so that labels and place choose among them."""
+    """Give all of a cell's sure equals the same digits, so that labels and place choose among them."""
     best = np.where(equal, digits, 0).max(axis=1)[:, None]
     return np.where(digits >= SURE_DIGITS, best, digits)
 

@@ -14,7 +14,7 @@ _LEAST_OTHER_EVIDENCE = 0.5
 
 
 def are_by_chance(digits: Floats, labels: Floats, other_evidence: Floats, r: Pool, python: Pool) -> Mask:
-    """Find where it says nothing if two values are equal.
+    """Find the pairs of cells for which equal values would be no evidence.
 
     Any script has a 3 somewhere, so a short number needs some other evidence too. A library prints so many
     numbers unasked that one of those needs a label.

@@ -1,4 +1,4 @@
-"""The rule of agreement for cells, for every one of R's against every one of the port's at a stroke."""
+"""Apply the rule of agreement to cells, for each of R's against each of the port's at once."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -63,7 +63,11 @@ class _Numbers:
 def _are_near(
     r: _Numbers, python: _Numbers, values: Floats, units: Floats, relative: Floats, absolute: Floats
 ) -> Mask:
-    """Two rounded numbers agree if some number rounds to both. Two whole numbers must be equal."""
+    """Tell which numbers agree, given the units of their last digits.
+
+    Two rounded numbers agree if some number rounds to both. So 1.23 agrees with 1.2, and 1.3 does not. Two
+    whole numbers must be equal.
+    """
     are_counts = (r.values % 1 == 0) & (values % 1 == 0) & (np.abs(r.values) < _SURELY_WHOLE)
     slack = absolute + np.where(are_counts & (relative < 1e-7), 0, relative * np.abs(r.values))
     # Two roundings to one digit may touch, as 1.2 and 1.3 do at 1.25. That is no agreement.

@@ -119,7 +119,7 @@ def _statistics_in(item: Item) -> frozenset[str]:
 
 
 def _near_miss_evidence(r: Item, python: Item) -> float:
-    """Two results may be one statistic, which the port has computed a little wrongly."""
+    """Score the signs that two results are one statistic, which the port has a little wrong."""
     are_results = r.role is python.role is Role.RESULT and not (r.is_reported or python.is_reported)
     if not (are_results and r.digest.size == python.digest.size and r.digest.sums and python.digest.sums):
         return 0.0
@@ -128,6 +128,7 @@ def _near_miss_evidence(r: Item, python: Item) -> float:
 
 
 def _score(r: Item, python: Item, distance: float) -> float:
+    """Add up the evidence for a pair. `distance` is how far apart they stand, as a share of a script."""
     is_alike = r.digest.size == python.digest.size > 1
     return (
         _name_evidence(r, python)
@@ -145,7 +146,7 @@ def _stem(item: Item) -> str:
 
 
 def has_same_name(r: Item, python: Item) -> bool:
-    """`lda.fit` is the same name as `ldaFit`, and `sd_a` as `a_sd`."""
+    """Tell whether two items have one name, in any spelling: `lda.fit` and `ldaFit`, or `sd_a` and `a_sd`."""
     if not (r.variable and python.variable):
         return False
     return folded(_stem(r)) == folded(_stem(python)) or (

@@ -1,4 +1,4 @@
-"""All of one side's cells in a row, with arrays that tell what each is and where it stands."""
+"""Lay all of one side's cells in a row, with arrays that tell what each is and where it stands."""
 
 from collections.abc import Container, Mapping, Sequence
 

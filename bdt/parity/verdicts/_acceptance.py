@@ -29,7 +29,11 @@ def _reason(
     compare_without: Callable[[Sequence[str]], Comparison],
     is_whole: bool,
 ) -> str:
-    """A cause excuses only what it explains, so every other part must still agree."""
+    """Return the user's reason for accepting a difference, or no text if nothing accepts it.
+
+    An entry for the whole item, or --accept, must list every cause of the difference. An entry for a column
+    or a part excuses only that part, so the rest must agree without it.
+    """
 
     def covers(entry: Entry, comparison: Comparison) -> bool:
         accepted = {*entry.accept, *scope.plan.accept}

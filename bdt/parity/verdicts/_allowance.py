@@ -27,10 +27,12 @@ def standard_for(fitted: Fitted | None) -> str:
 
 
 def after_an_early_stop(digits: int) -> str:
+    """Say how closely a value agrees that comes from a fit whose solver stopped early."""
     return f"to {digits} digits, as a solver stopped early in the fit behind it"
 
 
 def depends_on_a_solver(item: Item) -> bool:
+    """Tell whether an iterative solver had a part in computing an item."""
     return any(observation.iterated for observation in item.lineage())
 
 

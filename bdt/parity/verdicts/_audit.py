@@ -1,7 +1,9 @@
-"""From two sides to a verdict on each of R's results.
+"""Give each of R's results a verdict, from the two sides' items.
 
-A file, and a variable that has a namesake, is judged as a whole value. What R prints is judged by its cells,
-as a reader would judge it, and so is any other result that the port lays out in its own way.
+There are four passes. Files, and variables that have a namesake, are judged as whole values. What is left is
+judged by its cells, as a reader would judge it, since the port may lay it out in its own way. Long or
+unlabelled runs of numbers are then read in turn, and last come the figures. A later pass may replace an
+earlier one's verdict, and a result that no pass has paired fails.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -64,6 +66,8 @@ def audit(
 
 
 class _Auditor:
+    """This holds the findings so far, while `audit` takes it through the passes."""
+
     def __init__(
         self,
         r: Side,
@@ -92,6 +96,7 @@ class _Auditor:
         self._spare_values: dict[Item, int] = {}
 
     def judge_wholes(self) -> None:
+        """Pair variables and files, and judge each pair as one value."""
         pairs = self._pair_wholes() if self._held is None else self._held_wholes(self._held)
         self._hints.paired = {item.first for item, pair in pairs.items() if pair.found is Found.BY_NAME}
         reused = reused_names(self._r, self._port)
@@ -145,6 +150,7 @@ class _Auditor:
         return not item.printed_cells or item.size > MOST_CELLS or has_key
 
     def judge_cells(self) -> None:
+        """Pair the cells of the results that are not yet settled, and judge each result by its cells."""
         open_items = [item for item in self._items if self._scope.is_needed(item) and self._is_open(item)]
         wanted = _within({item: self._wanted_cells(item) for item in open_items}, _MOST_R_CELLS)
         if not wanted:
@@ -199,7 +205,7 @@ class _Auditor:
         ]
 
     def judge_runs_of_numbers(self) -> None:
-        """Text that is too long to be matched cell by cell, or that has no labels, is read in turn."""
+        """Compare numbers in turn, in text that has no labels or is too long to match cell by cell."""
         for item, finding in self._findings.items():
             if finding.is_settled or finding.is_only_reordered or not finding.partner:
                 continue
@@ -252,6 +258,7 @@ class _Auditor:
         return cells
 
     def outcome(self) -> Audit:
+        """Add the results that have no partner or prove nothing, and trace where differences start."""
         for item in self._items:
             if self._scope.is_needed(item) and item not in self._findings:
                 self._findings[item] = _without_partner(item)
@@ -287,7 +294,7 @@ class _Auditor:
 
 
 def _check_nothing_was_cut_off(r: Side, port: Side) -> None:
-    """An error that a script handled is a failure if it kept the script from making what the other has."""
+    """Raise an error that a script handled, if it kept the script from making what the other has."""
     for side, other in ((r, port), (port, r)):
         lacking = {folded(item.variable) for item in other.items}
         lacking -= {folded(item.variable) for item in side.items}
@@ -299,7 +306,10 @@ def _check_nothing_was_cut_off(r: Side, port: Side) -> None:
 def _spare_files(
     r: Sequence[Item], port: Sequence[Item], pairs: Mapping[Item, ItemPair]
 ) -> dict[Item, ItemPair]:
-    """The port is held to the tables that it writes, under any name, and not to a variable in their place."""
+    """Pair in turn the tables that the two sides write under different names.
+
+    This outranks a pair with a variable, since the port is held to the files that it delivers.
+    """
     files = {item: pair for item, pair in pairs.items() if item.form is Form.FILE}
     kept = {
         item: pair.partner
@@ -340,6 +350,7 @@ def _without_partner(item: Item) -> Finding:
 
 
 def _only_in_python(port: Side, partners: Collection[Item], skipped: Sequence[Item]) -> list[Item]:
+    """Return the port's results that are no partner of R's, less the namesakes of skipped ones."""
     skipped_names = {folded(item.variable) for item in skipped if item.variable}
     delivered = (item for item in port.items if item.role is Role.RESULT and item not in partners)
     return [item for item in delivered if folded(item.variable) not in skipped_names]

@@ -79,6 +79,7 @@ class CellJudge:
         return [cell for cell in cells if cell.part not in skipped]
 
     def _shifts(self, item: Item, cells: Sequence[Cell]) -> list[float]:
+        """Return the error that each cell is allowed because R's own solver stops short."""
         twin = tighter_item(item, self._tighter)
         tighter = [] if twin is None else [cell.value for cell in twin.cells() if not cell.is_label]
         if len(tighter) != len(cells):
@@ -101,7 +102,7 @@ class CellJudge:
     def finding(
         self, item: Item, cells: Sequence[Cell], pairs: Mapping[Cell, CellPair], taken: Collection[Cell]
     ) -> Finding:
-        """`taken` are all the port's cells that have a partner."""
+        """Judge an item by the pairs of its cells. `taken` are all the port's cells that have a partner."""
         found_pairs = [(cell, pairs[cell]) for cell in cells if cell in pairs]
         paired = without_unreported_rows([pair for pair in found_pairs if not _are_unrelated_extras(*pair)])
         pairs = dict(paired)
@@ -156,6 +157,7 @@ class CellJudge:
     def _comparison(
         self, item: Item, paired: Pairs, lacking: Sequence[Cell], taken: Collection[Cell], hints: Hints
     ) -> Comparison:
+        """Report the gravest fault: wrong values, then lacking ones, then the order, keys or rows."""
         wrong = [(cell, pair.cell) for cell, pair in paired if not pair.agrees]
         agreeing = Comparison(True, _digits_of(paired), compared=len(paired))
         lack = (
@@ -177,6 +179,7 @@ class CellJudge:
     def _difference(
         self, item: Item, paired: Pairs, wrong: Sequence[tuple[Cell, Cell]], hints: Hints
     ) -> Comparison:
+        """Describe the first wrong value, and add a cause if the digits that are shown prove one."""
         r, python = wrong[0]
         count = (
             f"{len(wrong):,} of {len(paired):,} values {'differs' if len(wrong) == 1 else 'differ'}. "
@@ -215,7 +218,11 @@ class CellJudge:
 
 
 def _are_unrelated_extras(cell: Cell, pair: CellPair) -> bool:
-    """Each library's summary of a fit shows further numbers of its own, whose labels may share a word."""
+    """Tell whether a pair is only two different numbers that libraries' summaries add unasked.
+
+    Such numbers may share a word of their labels by chance, so they count only if they agree or have just the
+    same labels.
+    """
     is_an_extra = cell.is_optional and not cell.part and not pair.item.first.called.isdisjoint(_SUMMARISE)
     are_namesakes = cell.labels == pair.cell.labels and len(cell.labels) > 1
     return is_an_extra and not (pair.agrees or are_namesakes)
@@ -238,6 +245,7 @@ def _own_allowances(item: Item, cells: Sequence[Cell]) -> list[float]:
 
 
 def _shown(cell: Cell) -> str:
+    """Spell a cell for a message, to the digits that it was printed with."""
     if cell.word or not isfinite(cell.value):
         return repr(cell.word) if cell.word else "NA" if np.isnan(cell.value) else str(cell.value)
     text = f"{round(cell.value, max(0, -floor(log10(cell.unit) + 0.01))) if cell.unit else cell.value:.10g}"

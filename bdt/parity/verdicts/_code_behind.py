@@ -38,7 +38,7 @@ _OTHER_GENERATORS = (
 
 
 def origins_of(item: Item, partner: Item, generator: str) -> Origins | None:
-    """Return None for a value that comes with no code, as a table's does."""
+    """Gather what the code behind a pair may have done, or return None if it has no code."""
     if item.statement is None:
         return None
     lineage = list(item.lineage())
@@ -54,7 +54,11 @@ def origins_of(item: Item, partner: Item, generator: str) -> Origins | None:
 
 
 def _holds_axes(observation: Observation) -> bool:
-    """A fit has other parts too, such as its means. Nor are the signs free of what is fitted to axes."""
+    """Tell whether a value comes from axes, such as eigenvectors, whose signs are arbitrary.
+
+    The search goes back through the inputs. It does not follow a fit's other parts, such as its means, nor a
+    call whose result is the same for either sign, such as a regression on the axes.
+    """
     waiting, seen = [observation], {observation}
     for each in waiting:
         code = " ".join(statement.code for statement in each.statements)
@@ -72,6 +76,7 @@ def _holds_axes(observation: Observation) -> bool:
 
 
 def _position_makers(item: Item) -> frozenset[str]:
+    """Return R's functions that would give positions or codes, counted from 1, in this item."""
     near = [item.first, *item.first.inputs]
     codes = " ".join(statement.code for observation in item.lineage() for statement in observation.statements)
     has_a_factor = any("factor" in each.classes or each.called & {"factor", "as.factor"} for each in near)
@@ -80,7 +85,10 @@ def _position_makers(item: Item) -> frozenset[str]:
 
 
 def _is_made_by(observation: Observation, makers: frozenset[str]) -> bool:
-    """Look from the outermost call inwards. In year[which.max(x)], the position only picks the value."""
+    """Tell whether a value is the result of one of these functions, perhaps by way of its inputs.
+
+    The outermost call decides. So `year[which.max(x)]` is not made by `which.max`, which only picks it.
+    """
     waiting, seen = [observation], {observation}
     for each in waiting:
         words = _outermost_first(each.statements)

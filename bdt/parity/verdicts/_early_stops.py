@@ -23,12 +23,15 @@ _SAME = 1e-12  # relative
 
 
 class EarlyStops:
+    """This remembers the fits that stopped early, and says how many digits each later value keeps."""
+
     def __init__(self, r: Side) -> None:
         self._r = r
         self._digits: dict[Observation, int] = {}
         self._fitted_tables: set[Observation] = set()  # the data behind those fits
 
     def note(self, fit: Item, digits_of_agreement: float) -> None:
+        """Remember a fit that agrees only to so many digits."""
         self._digits[fit.first] = max(_LEAST_DIGITS, int(digits_of_agreement) - _DIGITS_LOST)
         self._fitted_tables |= {observation for observation in fit.first.lineage() if observation.columns}
 

@@ -1,4 +1,4 @@
-"""The cells that differ, for a CSV file and for a plot."""
+"""Collect the values that differ, as a table for a CSV file and as points for a plot."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ _MOST_POINTS = 2_000
 
 
 def cells_of(judgement: Judgement) -> pd.DataFrame | None:
-    """A row for each cell, up to a limit, after any row of a table that one side lacks."""
+    """Return a table of the rows that one side lacks, and then of differing cells, up to a limit."""
     frames, rows = [], judgement.rows
     for side, lone in (
         {}.items() if rows is None else {"R": rows.only_in_r, "Python": rows.only_in_python}.items()
@@ -46,7 +46,10 @@ def _cells(part: ComparedPart, places: np.ndarray, judgement: Judgement) -> pd.D
 
 
 def points_of(judgement: Judgement) -> Floats | None:
-    """A sample of the part that agrees least, and some of the values that differ. The worst comes last."""
+    """Return R's values and Python's, in two rows, for a plot of the part that agrees least.
+
+    They are a sample of that part, with some of the values that differ. The worst comes last.
+    """
     parts = [
         part for part in judgement.differences if part.misses is not None and part.outcome.digits is not None
     ]

@@ -50,12 +50,13 @@ def judge_figures(
 
 
 def _accept_if_asked(finding: Finding, outcome: FigureOutcome, scope: Scope) -> None:
-    """A figure has no parts that a plan could name."""
+    """Apply the plan's acceptances to a figure as a whole, since it has no parts to name."""
     if finding.partners:
         accept_if_asked(finding, scope, [], lambda parts: finding.comparison, is_whole=not outcome.doubts)
 
 
 def _check_pairs(by_hand: Mapping[Item, Sequence[Item]]) -> None:
+    """Refuse a pair that the user gave, if only one of the two is a figure."""
     for item, partners in by_hand.items():
         for partner in (
             partner for partner in partners if (partner.form is Form.FIGURE) != (item.form is Form.FIGURE)
@@ -68,7 +69,7 @@ def _check_pairs(by_hand: Mapping[Item, Sequence[Item]]) -> None:
 def _with_solvers_run_out(
     item: Item, outcome: FigureOutcome, scope: Scope, tighter: Side | None
 ) -> FigureOutcome | None:
-    """A fitted curve also agrees if it is the one that R draws when its solver runs to the end."""
+    """Compare with the figure that R draws when its solvers run to the end, and return any agreement."""
     twin = tighter_item(item, tighter)
     if twin is None or (figure := twin.figure) is None:
         return None

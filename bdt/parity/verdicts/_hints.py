@@ -17,6 +17,8 @@ _MOST_TERMS = 5e3
 
 
 class HintFinder:
+    """This gives the judge and the causes their `Hints`, when it is called with a pair of items."""
+
     def __init__(self, r: Side) -> None:
         self._most_rows = r.recording.most_rows
         self._generator = other_generator(r.recording.statements)
@@ -47,12 +49,13 @@ def terms_of(item: Item) -> float:
 
 
 def _own_observations(item: Item) -> list[Observation]:
-    """What prints or writes a variable tells as much as the statement that made that variable."""
+    """Return an item's observation, and that of the one variable which it prints or writes."""
     shown = [source for source in item.first.inputs if source.name] if item.is_reported else []
     return [item.first, *(shown if len(shown) == 1 else [])]
 
 
 def _draws(observation: Observation) -> bool:
+    """Tell whether the port drew random numbers to make a value."""
     is_seeded = any(
         "random_state" in call.options for statement in observation.statements for call in statement.calls
     )

@@ -27,7 +27,11 @@ def trace_differences(findings: Sequence[Finding]) -> None:
 
 
 def _may_be_a_start(finding: Finding) -> bool:
-    """A step is blamed only if it surely has its partner, or has a namesake with another number of rows."""
+    """Tell whether a difference is sure enough to be blamed for later ones.
+
+    A step's partner may be a wrong guess. So a step is blamed only if it has a cause, is partly equal, or was
+    paired by its name.
+    """
     is_named = finding.found in (Found.BY_NAME, Found.BY_HAND)
     has_other_rows = " in R, " in finding.comparison.detail and not finding.item.first.is_replaced
     is_partly_equal = 0 < finding.comparison.differing < finding.comparison.compared

@@ -11,6 +11,7 @@ from bdt.parity.verdicts._scope import Scope, parts_named
 
 
 def check_the_plan(findings: Sequence[Finding], r: Side, port: Side, scope: Scope) -> None:
+    """Raise an error if the plan names a column, a part or a key that the items lack."""
     for entry in (entry for entry in scope.plan.entries if entry.part or entry.key):
         items = [item for item in r.items if entry in scope.entries(item)]
         own = [finding for finding in findings if finding.item in items]
@@ -35,6 +36,7 @@ def _parts_of(item: Item) -> list[str]:
 
 
 def _check_the_key(key: Sequence[str], findings: Sequence[Finding], r: Side, port: Side) -> None:
+    """Raise an error unless some pair of tables has all the columns of a key."""
     if any(finding.rows is not None and len(finding.rows.key) == len(key) for finding in findings):
         return
     # Of a step, stored answers have only the columns' names.

@@ -21,7 +21,7 @@ _COMPUTE_NOTHING = frozenset([
 
 
 def add_intervals(port: Side) -> None:
-    """scipy's tests give an interval only when asked. One that the port asked for joins its test."""
+    """Add to each of scipy's tests the interval that the port asked it for, as R's tests have one."""
     asked = defaultdict[Item, list[Array]](list)
     for item in (
         item for item in port.items if item.first.called & _ASK_FOR_AN_INTERVAL and not item.is_printed
@@ -43,7 +43,7 @@ def add_intervals(port: Side) -> None:
 
 
 def add_hidden_columns(port: Side) -> None:
-    """In an f-string, pandas shows "..." for a wide table's middle columns. Those count as printed too."""
+    """Count as printed the middle columns of a wide table, for which pandas shows only "..."."""
     for item in (
         item for item in port.items if item.printed_cells and item.first.called <= {"print", "format"}
     ):

@@ -1,4 +1,7 @@
-"""Cells may all agree, and their rows still differ. Each check says how, or returns no text."""
+"""Check the rows of a result whose cells all agree: their keys, their order and their number.
+
+Each check returns a sentence that says what differs, or no text if nothing does.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -14,7 +17,7 @@ Pairs = Sequence[tuple[Cell, CellPair]]
 
 
 def other_keys(paired: Pairs, r: Side) -> str:
-    """A text from the data, such as a group's name, must stand beside the port's number too."""
+    """Check that each text from the data, such as a group's name, stands beside the port's numbers too."""
     known = frozenset[str]().union(*(_words_in(item) for item in {pair.item for _, pair in paired}))
 
     def is_named(text: str) -> bool:
@@ -36,7 +39,7 @@ def _words_in(item: Item) -> frozenset[str]:
 
 
 def other_order(paired: Pairs) -> str:
-    """Values that no shared label tells apart are known only by their order, so that must be R's."""
+    """Check that values which no shared label tells apart come in R's order."""
     runs = defaultdict[object, list[tuple[Cell, CellPair]]](list)
     for cell, pair in paired:
         if not (pair.is_shared or cell.is_optional):
@@ -61,7 +64,7 @@ def _words_as_written(cell: Cell) -> frozenset[str]:
 
 
 def extra_rows(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
-    """A column of records must have no more of them in the port. A list of statistics may."""
+    """Check that the port has no more rows in a column of records. It may list further statistics."""
     columns = defaultdict[tuple[Item, str], list[Cell]](list)
     for cell, pair in paired:
         columns[pair.item, pair.cell.column] += (
@@ -82,7 +85,7 @@ def extra_rows(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
 
 
 def _longer_list(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
-    """Names or whole numbers that stand under one label are a list, and the port's must be no longer."""
+    """Check that the port lists no more names or whole numbers under one label than R does."""
 
     def list_of(item: Item, cell: Cell) -> object:
         is_an_entry = cell.word not in r.vocabulary if cell.word else cell.value % 1 == 0
@@ -101,7 +104,7 @@ def _longer_list(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
 
 
 def without_unreported_rows(paired: Pairs) -> Pairs:
-    """If the port reports some rows of a column, its variables cannot stand in for the others."""
+    """Drop the pairs in which a variable stands in for a row that the port's printed table lacks."""
     reported = Counter(cell.column for cell, pair in paired if pair.item.is_reported and not pair.is_shared)
 
     def is_left_out(cell: Cell, pair: CellPair) -> bool:
@@ -116,6 +119,7 @@ def _is_a_statistic(cell: Cell, common: frozenset[str]) -> bool:
 
 
 def places_of(cells: Sequence[Cell]) -> str:
+    """List the labels of the first few cells, for a message."""
     places = list(dict.fromkeys(cell.where for cell in cells if cell.where))
     if not places:
         return "they have no labels" if len(cells) > 1 else "it has no label"

@@ -16,7 +16,10 @@ from bdt.parity.verdicts._early_stops import EarlyStops
 
 
 class Scope:
-    """A name in the plan that matches nothing is refused, since it would otherwise pass in silence."""
+    """This looks up the plan's names among R's items.
+
+    A name that matches nothing is refused, since it would otherwise pass in silence.
+    """
 
     def __init__(self, r: Side, plan: Plan) -> None:
         self._r, self.plan = r, plan
@@ -104,7 +107,7 @@ def parts_named(entry: Entry, parts: Iterable[str]) -> list[str]:
 
 
 def _is_a_step_to_check(item: Item) -> bool:
-    """A port need not have a draft, a loop's counter, a helper's own variable, or what is no data."""
+    """Tell whether --strict needs a step. It does not need drafts, counters or helpers' variables."""
     first = item.first
     is_passing = first.is_replaced or first.is_removed or (first.owner and not first.is_in_main)
     return item.form is Form.VARIABLE and not is_passing and (first.is_withheld or item.digest.size > 0)

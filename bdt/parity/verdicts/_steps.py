@@ -1,4 +1,4 @@
-"""A step fails the run only if it surely has its partner, and their numbers differ."""
+"""Decide whether a step that differs fails the run. It does only if its partner is sure."""
 
 from collections import Counter
 from collections.abc import Container
@@ -39,6 +39,7 @@ def _is_last(item: Item) -> bool:
 
 
 def _differ_in_length(item: Item, partner: Item) -> bool:
+    """Tell whether two vectors, or two tables with the same columns, have other numbers of rows."""
     rows, r, python = item.first.rows, item.value(), partner.value()
     if item.first.columns:
         height, columns = partner.rows_and_columns or (rows, [])

@@ -42,7 +42,11 @@ _HARMLESS = (Cause.ORDER, Cause.NAMES, Cause.TRANSPOSED, Cause.LABELS, Cause.EMP
 
 
 class WholeJudge:
-    """`tighter` is R's side from the run in which its solvers went on to the end."""
+    """This judges pairs of items as whole values.
+
+    `tighter` is R's side from the run in which its solvers went on to the end. `are_tables` says that both
+    sides are files of data and not scripts, so that the names of their columns must agree.
+    """
 
     def __init__(self, scope: Scope, hints: HintFinder, tighter: Side | None, are_tables: bool) -> None:
         self._scope, self._hints, self._tighter, self._are_tables = scope, hints, tighter, are_tables
@@ -189,7 +193,7 @@ def _described(item: Item, pair: ItemPair, judgement: Judgement, hints: Hints) -
 
 
 def _with_both_values(comparison: Comparison) -> Comparison:
-    """A cause's own sentence says how the two differ, and not what they are."""
+    """Add both sides' values to the sentence of a cause, which says only how they differ."""
     worst = comparison.worst
     if comparison.cause is None or worst is None or worst.ours == worst.theirs:
         return comparison
@@ -201,7 +205,7 @@ def _has_numbers(value: Value) -> bool:
 
 
 def _by_summary(item: Item, pair: ItemPair, is_needed: bool) -> Finding:
-    """Of a step, stored answers know only how many rows it has."""
+    """Judge a step by its number of rows, which is all that stored answers keep of it."""
     value, rows = pair.partner.value(), item.first.rows
     table = value if isinstance(value, Parts) and value.is_table and value else None
     own = len(value.values) if isinstance(value, Array) else None if table is None else height(table)
