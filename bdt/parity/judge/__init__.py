@@ -1,4 +1,8 @@
-"""The one rule of agreement."""
+"""Decide whether two values agree.
+
+`_standard` holds the one rule for numbers, and `_agreement` applies it to two arrays of one form, as our own
+cases need. For a user's values, `_judgement` first has `_alignment` bring them into one form.
+"""
 
 from bdt.parity.judge._agreement import (
     agreement,

@@ -1,4 +1,4 @@
-"""The one comparison of two arrays, for our own cases and for users' scripts. It cannot pass by accident."""
+"""Compare two arrays, or two nests of them, that are meant to have just the same form."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,10 @@ from bdt.parity.values import NULL, Array, Kind, Opaque, Value, as_datetimes, le
 
 
 def agreement(python: Value | Refusal, r: Value | Refusal, standard: Standard) -> Comparison:
-    """Parts, shapes, names, levels, text and gaps must be equal, and numbers must meet the standard."""
+    """Compare two values strictly.
+
+    Their parts, shapes, names, levels, text and gaps must be equal, and their numbers must meet the standard.
+    """
     if standard.refusal or isinstance(python, Refusal) or isinstance(r, Refusal):
         return _refusals(python, r, standard)
     python_parts, r_parts = dict(leaves(python)), dict(leaves(r))
@@ -31,7 +34,10 @@ def agreement(python: Value | Refusal, r: Value | Refusal, standard: Standard) -
 
 
 def with_signs_of(r: Mapping[str, Any], python: Mapping[str, Any], parts: tuple[str, ...]) -> dict[str, Any]:
-    """Negate our columns as the first of `parts` needs. The rest of that fit get no flips of their own."""
+    """Return Python's parts, with the columns of some negated to point the way of R's.
+
+    The first of `parts` that a fit has decides the signs, and that fit's other parts get the same ones.
+    """
     flipped, flips = dict(python), dict[str, Floats]()
     for name in parts:
         for path in (path for path in r if path.rpartition("$")[2] == name):
@@ -59,7 +65,7 @@ def part_agreement(path: str, python: Array | Opaque, r: Array | Opaque, standar
 def part_outcome(
     path: str, python: Array | Opaque, r: Array | Opaque, standard: Standard
 ) -> tuple[Comparison, Misses | None]:
-    """With the values that miss the standard, if the two could be set side by side."""
+    """Compare one pair of arrays, and also return the values that miss, if their forms match."""
     if python == NULL and (isinstance(r, Array) or r.kind == "list" or r.kind.endswith(" object")):
         return Comparison(False, detail=_sentence("R gives values, and Python None", path), differing=1), None
     if (clause := mismatch(python, r)) or isinstance(python, Opaque) or isinstance(r, Opaque):
@@ -85,7 +91,7 @@ def both_values(worst: Worst, place: str = "") -> str:
 
 
 def place_of(array: Array, at: int) -> list[int | str]:
-    """A flat position, by its label or its place from 0 on each axis."""
+    """Return the label, or else the position from 0, on each axis of a flat position."""
     place = np.unravel_index(at, array.values.shape)
     return [
         int(i) if names is None else spelt(names[i : i + 1])[0]
@@ -94,6 +100,7 @@ def place_of(array: Array, at: int) -> list[int | str]:
 
 
 def item_of(array: Array, at: int) -> float | str | None:
+    """Return the value at a flat position, as a number or as text, or None for a gap."""
     value = array.values[np.unravel_index(at, array.values.shape)]
     if isinstance(value, str) or value is None or np.isnan(value):
         return str(value) if isinstance(value, str) else None
@@ -104,7 +111,7 @@ def item_of(array: Array, at: int) -> float | str | None:
 
 
 def shown_items(array: Array, places: Any) -> list[str]:
-    """The values at many flat positions, as text."""
+    """Return the values at many flat positions, as text."""
     if array.kind not in (Kind.NUMBERS, Kind.TEXT):
         return [shown(item_of(array, at)).strip("'") for at in places]
     values = array.values[np.unravel_index(places, array.values.shape)].tolist()
@@ -118,7 +125,7 @@ def _sentence(clause: str, path: str) -> str:
 
 
 def mismatch(python: Array | Opaque, r: Array | Opaque) -> str | None:
-    """What keeps two values from being set side by side."""
+    """Say what keeps two values from being compared cell by cell, or return None if nothing does."""
     if isinstance(python, Opaque) or isinstance(r, Opaque):
         sides = (("Python's", python), ("R's", r))
         kinds = [f"{side} is {_a(each.kind)}" for side, each in sides if isinstance(each, Opaque)]
@@ -166,6 +173,7 @@ def _other_labels(what: str, python: list[str], r: list[str]) -> str:
 
 
 def _refusals(python: Value | Refusal, r: Value | Refusal, standard: Standard) -> Comparison:
+    """Compare two outcomes of which one is an error. Both must be errors with the expected messages."""
     r_says, python_says = (side.message if isinstance(side, Refusal) else None for side in (r, python))
     worst, patterns = Worst("the error", python_says, r_says), standard.refusal
     if (

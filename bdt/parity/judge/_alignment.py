@@ -27,7 +27,11 @@ _COMPONENTS = ("rotation", "sdev")
 
 
 def aligned(python: Value, r: Value, hints: Hints, in_a_fit: bool = False) -> tuple[Value, Value]:
-    """Parts that both have come to have one name, and each pair of arrays one form."""
+    """Return both values in one form, so that the parts which both have go by one name.
+
+    Tables are laid out as columns, an array that meets a list is split into parts, and each pair of arrays is
+    then aligned in its turn. No number is changed, but for the signs of a fit's axes.
+    """
     if python == NULL and isinstance(r, Array) and r.values.size == 1:
         python = plain([None])
     if isinstance(python, Opaque) or isinstance(r, Opaque):
@@ -48,6 +52,7 @@ def aligned(python: Value, r: Value, hints: Hints, in_a_fit: bool = False) -> tu
 
 
 def _aligned_parts(python: Parts, r: Parts, hints: Hints, in_a_fit: bool) -> tuple[Parts, Parts]:
+    """Align two lists, tables or fits. A part that only one has is kept if its lack is a fault."""
     is_fit = python.fitted is not None or r.fitted is not None
     by_position = any(all(name.startswith("[[") for name in each) for each in (python, r))
     if by_position and len(python) == len(r) and not is_fit:
@@ -73,13 +78,14 @@ def _aligned_parts(python: Parts, r: Parts, hints: Hints, in_a_fit: bool) -> tup
 
 
 def _leading(r: Value, python: Value) -> Value:
+    """Return as many of R's first components as the port has kept."""
     if isinstance(python, Array) and isinstance(r, Array) and python.values.shape[-1] < r.values.shape[-1]:
         return r.taken(np.arange(python.values.shape[-1]), r.values.ndim - 1)
     return r
 
 
 def _as_tables(python: Array | Parts, r: Array | Parts, hints: Hints) -> tuple[Parts, Parts] | None:
-    """As columns, if one side has its keys in an index, or the two have only some columns in common."""
+    """Return both values as tables, if one has its keys in an index or they share only some columns."""
     python_table, r_table = as_table(python), as_table(r)
     if python_table is None or r_table is None or (_is_vector(python) and _is_vector(r)):
         return None
@@ -107,7 +113,7 @@ def _is_vector(value: Value) -> bool:
 
 
 def _in_one_order(python: Parts, r: Parts, key: list[str]) -> tuple[Parts, Parts]:
-    """Rows that have the same keys are set side by side. Otherwise they stay, and show the difference."""
+    """Put two tables' rows in one order by their keys, if every row has a match."""
     python = with_r_columns(python, r)
     if key and all(_is_vector(each.get(name, NULL)) for each in (python, r) for name in key):
         found, expected, rows = matched_rows(python, r, key)
@@ -117,7 +123,7 @@ def _in_one_order(python: Parts, r: Parts, key: list[str]) -> tuple[Parts, Parts
 
 
 def _unstacked(python: Array | Parts, r: Array | Parts) -> tuple[Array | Parts, Array | Parts]:
-    """A Series with two levels of index meets R's two-way table."""
+    """Reshape a Series with two levels of index into a matrix, if it meets a two-way table of R's."""
     if not (isinstance(python, Array) and isinstance(r, Array) and not python.is_text and _is_vector(python)):
         return python, r
     index = python.names[0]
@@ -130,7 +136,7 @@ def _unstacked(python: Array | Parts, r: Array | Parts) -> tuple[Array | Parts, 
 
 
 def _as_parts(value: Array | Parts, other: Array | Parts) -> Parts:
-    """An array that meets a table is split into columns, and one that meets a list into rows."""
+    """Split an array into columns if it meets a table, and into rows if it meets a list."""
     if isinstance(value, Parts):
         return value
     assert isinstance(other, Parts)

@@ -26,7 +26,11 @@ _MOST_LABELS = 10_000
 
 
 def aligned_arrays(python: Array, r: Array, hints: Hints, in_a_fit: bool = False) -> tuple[Array, Array]:
-    """Names and levels that only one side has are dropped, and so are row numbers."""
+    """Return two arrays with one kind of value, one number of axes, and R's spelling of their labels.
+
+    Names and levels that only one side has are dropped, and so are row numbers. The terms of a fit are put in
+    R's order.
+    """
     python, r = of_one_kind(python, r)
     if python.values.ndim != r.values.ndim:
         python, r = _squeezed(python), _squeezed(r)
@@ -57,7 +61,7 @@ def aligned_arrays(python: Array, r: Array, hints: Hints, in_a_fit: bool = False
 
 
 def of_one_kind(python: Array, r: Array) -> tuple[Array, Array]:
-    """The two in the forms that they share, if they have any."""
+    """Convert two arrays to a kind of value that both can take, and prefer one in which they are equal."""
     if python.kind is r.kind:
         return python, r
     if r.kind is Kind.DIGITS and python.is_whole:  # R kept every digit, so a double is held to them all
@@ -76,6 +80,7 @@ def of_one_kind(python: Array, r: Array) -> tuple[Array, Array]:
 
 
 def _forms(array: Array, other: Array) -> list[Array]:
+    """Return the forms that an array can take, such as a factor's codes or a text's numbers."""
     if pd.isna(array.values).all():  # gaps have no kind
         return [
             array,
@@ -86,7 +91,7 @@ def _forms(array: Array, other: Array) -> list[Array]:
 
 
 def _read(text: Array) -> Array | None:
-    """Text as the numbers, truth values or times that it spells, if it is spelt as a program would."""
+    """Parse text as numbers, truth values or times, or return None unless a program would spell it so."""
     codes, labels = pd.factorize(text.values.ravel())
     if all(map(_ISO_TIME.fullmatch, labels)):
         has_zone = any(_ISO_TIME.fullmatch(each)[4] for each in labels)  # type: ignore[index]
@@ -99,7 +104,7 @@ def _read(text: Array) -> Array | None:
 
 
 def _number(text: str) -> float | None:
-    """R's factor of 0 and 1 meets numbers, but "001" is a code."""
+    """Parse a number or a truth value, or return None. A text such as "001" is a code, and no number."""
     try:
         number = _TRUTH[text] if text in _TRUTH else float(text)
     except ValueError:
@@ -121,7 +126,7 @@ def _named(array: Array, axis: int, names: pd.Index | None) -> Array:
 
 
 def _with_r_labels(python: Array, r: Array) -> Array:
-    """In text, only an interval has two spellings."""
+    """Give R's spelling to the intervals in an array of text. No other text is respelt."""
     first = r.levels[0] if r.levels else next(filter(None, r.values.flat), "")
     if not first.startswith(("(", "[")):
         return python
@@ -154,7 +159,11 @@ def _aligned_names(
 
 
 def _are_row_numbers(python: pd.Index, r: pd.Index, array: Array, hints: Hints) -> bool:
-    """Whether both are what is left of automatic row names and a default index. Other numbers are labels."""
+    """Tell whether both sides' labels are only automatic row names and a default index.
+
+    Other whole numbers, such as years, are labels and must agree. Where the labels alone cannot tell, the
+    hints say whether R's code gave the names, and how many rows its tables have.
+    """
     if python.dtype.kind not in "iu" or python.name is not None or r.name is not None or not len(r):
         return False
     if r.dtype.kind in "iu":  # a data frame's

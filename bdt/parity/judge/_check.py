@@ -1,4 +1,4 @@
-"""A named comparison with its evidence, and the table that shows it."""
+"""Record a named comparison with its evidence, and show such records in a table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from bdt.report import ReportTable
 
 @dataclass(frozen=True)
 class Check:
-    """`passed` is None if it could not be run."""
+    """This is one named comparison. Its `passed` is None if it could not be run."""
 
     name: str
     source: str

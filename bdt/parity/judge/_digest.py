@@ -1,4 +1,4 @@
-"""A few numbers that stand for a value, so that partners can be sought without holding every value."""
+"""Sum up a value in a few numbers, so that partners can be sought without holding every value."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -38,6 +38,7 @@ class Digest:
 
 
 def digest(value: Value) -> Digest:
+    """Return a value's size and the sums of its parts, which do not depend on the order of its rows."""
     if isinstance(value, Parts) and value.fitted is not None:
         value = Parts({name: value[name] for name in _TELLING if name in value} or value)
     arrays = [part for _, part in leaves(value) if isinstance(part, Array)]
@@ -51,7 +52,7 @@ def digest(value: Value) -> Digest:
 
 
 def evidence(array: Array, digits: int) -> float:
-    """Roughly how many decimal digits it takes to write these values down, and so to hit them by chance."""
+    """Estimate how many decimal digits it takes to write these values, and so to hit them by chance."""
     flat = array.values.ravel()[:10_000]
     codes, distinct = pd.factorize(flat)
     changes = log10(2) * int(np.count_nonzero(np.diff(codes)))
@@ -70,7 +71,10 @@ def _sum(array: Array) -> float:
 
 
 def digits_in(number: float) -> float:
-    """0.05 has one, and so has 1000. 2/3 has less than one, however long its decimals run."""
+    """Count the digits that it takes to write a number.
+
+    0.05 has about one, and so has 1000. A simple fraction such as 2/3 has few, however long its decimals run.
+    """
     if not np.isfinite(number) or number == 0:
         return 0.0
     mantissa = int(f"{abs(number):.14e}".partition("e")[0].replace(".", "").rstrip("0"))

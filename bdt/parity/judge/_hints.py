@@ -1,4 +1,4 @@
-"""What the two scripts tell of a pair of values, beyond the values themselves."""
+"""Hold what the two scripts' code tells about a pair of values."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -13,6 +13,7 @@ _MOST_STATISTICS = 1_000  # more names than this are those of rows
 
 
 def name_p_values(names: Collection[object]) -> NDArray[np.bool_]:
+    """Tell which names are those of p-values or other probabilities."""
     if len(names) > _MOST_STATISTICS:
         return np.zeros(len(names), bool)
     return np.array([_P_VALUE.fullmatch(str(name)) is not None for name in names], dtype=bool)
@@ -36,7 +37,7 @@ class Origins:
 
 @dataclass(frozen=True)
 class Hints:
-    """Each comes from the parsed calls of the statements that made the two values."""
+    """These facts come from the parsed calls of the statements that made the two values."""
 
     calls: Collection[str] = ()  # the functions that R's statements call
     options: Mapping[str, str] = field(
@@ -96,5 +97,5 @@ class Hints:
 
     @property
     def has_eigenvalues(self) -> bool:
-        """Those of a singular matrix are zero but for rounding, even if none comes out negative."""
+        """Whether R's value may hold eigenvalues, the least of which can be zero but for rounding."""
         return self.calls_any("eigen svd prcomp princomp")

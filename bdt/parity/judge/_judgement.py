@@ -88,7 +88,7 @@ class Judgement:
         return replace(outcome, passed=self.agrees, detail=" ".join(sentences), differing=differing)
 
     def counts_by_column(self) -> dict[str, int]:
-        """How many values differ in each column, of those in which any do."""
+        """Count the values that differ, for each column that has any."""
         counts: dict[str, int] = {}
         for part in (part for part in self.differences if part.misses is not None):
             assert part.misses is not None
@@ -120,6 +120,7 @@ class Judgement:
 
 
 def judge(python: Value, r: Value, rule: Rule, hints: Hints) -> Judgement:
+    """Match two values' rows by any key, align the values, and compare each part."""
     rows = None
     if (keyed := keyed_tables(python, r, rule.key)) is not None:
         python, r, rows = matched_rows(*keyed)
@@ -132,7 +133,7 @@ def judge(python: Value, r: Value, rule: Rule, hints: Hints) -> Judgement:
 
 
 def keyed_tables(python: Value, r: Value, key: Sequence[str]) -> tuple[Parts, Parts, list[str]] | None:
-    """The two as tables, and the key in R's spelling, if both have all its columns."""
+    """Return both values as tables, with the key in R's spelling, or None unless both have the key."""
     python_table, r_table = (as_table(python), as_table(r)) if key else (None, None)
     if python_table is None or r_table is None:
         return None
@@ -149,6 +150,11 @@ def keyed_tables(python: Value, r: Value, key: Sequence[str]) -> tuple[Parts, Pa
 def _walk(
     python: Value, r: Value, path: str, rule: Rule, hints: Hints, found: Judgement, stopping: Any = None
 ) -> None:
+    """Compare two aligned values part by part, and add the outcomes to `found`.
+
+    A part that only one side has is a difference in a list or a table. In a fit it is only noted as not
+    compared. `stopping` is the error that a solver's stopping rule allows in this part.
+    """
     if not (isinstance(python, Parts) and isinstance(r, Parts)):
         assert not isinstance(python, Parts)
         assert not isinstance(r, Parts)
@@ -189,6 +195,7 @@ def _walk(
 def _part(
     path: str, python: Array | Opaque, r: Array | Opaque, rule: Rule, hints: Hints, stopping: Any
 ) -> ComparedPart:
+    """Compare one pair of arrays. If they miss the rule, try again with what the solver's stop allows."""
     standard = Standard(rule.digits) if isinstance(r, Opaque) else _standard(path, r, rule, hints)
     are_data = isinstance(python, Array) and isinstance(r, Array)
     if (are_data and not (python.values.size or r.values.size)) or python == r == NULL:  # type: ignore[union-attr]
@@ -207,6 +214,7 @@ def _part(
 
 
 def _standard(path: str, r: Array, rule: Rule, hints: Hints) -> Standard:
+    """Return the standard for one of R's arrays, from the user's rule and what the array holds."""
     if r.kind in (Kind.TIMES, Kind.INSTANTS):
         return Standard(None, tolerance=rule.tolerance * 1e6)
     name, names = path.rpartition("$")[2], r.names[-1]

@@ -1,4 +1,4 @@
-"""What a comparison finds."""
+"""Hold the outcome of a comparison, and spell its values for messages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,6 +60,8 @@ class Refusal:
 
 
 def combined(outcomes: Sequence[Comparison]) -> Comparison:
+    """Merge the outcomes of a value's parts. The whole passes only if every part does."""
+
     def shortfall(outcome: Comparison) -> tuple[bool, float]:
         return outcome.passed, (ALL_DIGITS + 1 if outcome.digits is None else outcome.digits)
 
@@ -90,7 +92,7 @@ def where_they_differ(first: str, second: str) -> tuple[str, str]:
 
 
 def digits_text(digits: float | None) -> str:
-    """Rounded down, so that it never claims more than was measured."""
+    """Spell a number of digits, rounded down so that it never claims more than was measured."""
     if digits is None:
         return "–"
     return "all" if digits == ALL_DIGITS else f"{int(digits * 10) / 10:.1f}"

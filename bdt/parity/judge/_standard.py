@@ -1,4 +1,4 @@
-"""The one rule of agreement for numbers."""
+"""Apply the one rule of agreement to numbers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -62,12 +62,21 @@ class Misses:
 
 
 def rounding_in(count: int) -> float:
-    """What rounding can come to in sums of this many terms, as a share of the largest."""
+    """Return a bound on the rounding error of a sum of so many terms, as a share of the largest."""
     return float(min(1e-10, 64 * np.finfo(float).eps * max(count, 32)))
 
 
 @np.errstate(all="ignore")
 def misses(python: NDArray[Any], r: NDArray[Any], part: str, standard: Standard) -> Misses:
+    """Find the values of an array that miss the standard, and the one that agrees least.
+
+    Each error is divided by a scale, which is the size of R's value. In a column with both signs, a small
+    value may be a difference of large ones, so its scale is at least a share of the column's largest. A value
+    misses if that relative error is over the standard's, or if both are whole numbers and unequal. An error
+    within the absolute tolerance never misses.
+
+    The rows are taken in blocks, so that a large array needs little further memory.
+    """
     shape = r.shape
     if part in standard.exact:
         standard = replace(standard, digits=None)
@@ -127,7 +136,7 @@ def misses(python: NDArray[Any], r: NDArray[Any], part: str, standard: Standard)
 
 
 def _columns(values: Floats, blocks: list[slice]) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each column: its largest finite value, whether any is negative, and whether all are whole."""
+    """Return each column's largest finite size, whether it has a negative, and whether it is all whole."""
     largest = np.zeros(values.shape[1])
     is_signed, is_whole = np.zeros(len(largest), bool), np.ones(len(largest), bool)
     for block in (np.nan_to_num(values[rows], posinf=0, neginf=0) for rows in blocks):

@@ -1,4 +1,4 @@
-"""Tables: keys in columns or in an index, and rows matched by their keys."""
+"""Move a table's keys between its index and its columns, and match two tables' rows by their keys."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -63,7 +63,7 @@ class RowMatch:
 
 
 def as_table(value: Value) -> Parts | None:
-    """A data frame, a matrix with column names, or a labelled vector, as columns."""
+    """Return the columns of a data frame, a matrix with column names or a labelled vector, or None."""
     if isinstance(value, Parts):
         return value if value.is_table and value else None
     if not isinstance(value, Array):
@@ -92,7 +92,10 @@ def with_r_columns(python: Parts, r: Parts) -> Parts:
 
 
 def index_as_columns(table: Parts, other: Parts, is_vector: bool) -> tuple[Parts, list[str]] | None:
-    """If the other table has columns where this one has an index: this one likewise, and those keys."""
+    """Turn a table's index into the columns that the other table has in its place.
+
+    Return the new table and the names of those columns, or None if the other table has no such columns.
+    """
     index = index_of(table)
     if index is None or (index.names == [None] and index.dtype.kind in "iu"):
         return None
@@ -118,7 +121,7 @@ def index_as_columns(table: Parts, other: Parts, is_vector: bool) -> tuple[Parts
 
 
 def with_key_columns(table: Parts, key: Sequence[str]) -> Parts:
-    """An index that the key names becomes columns."""
+    """Turn into columns the levels of a table's index that the key names."""
     index, wanted = index_of(table), set(map(folded, key)).difference(map(folded, table))
     levels = (
         []
@@ -132,7 +135,7 @@ def with_key_columns(table: Parts, key: Sequence[str]) -> Parts:
 
 
 def matched_rows(python: Parts, r: Parts, key: Sequence[str]) -> tuple[Parts, Parts, RowMatch]:
-    """The rows whose keys both have, in R's order. Both tables must have every column of the key."""
+    """Return the rows whose keys both tables have, in R's order. Both must have the key's columns."""
     python, r = (
         each.like({name: _without_rows(part) for name, part in each.items()}) for each in (python, r)
     )
@@ -184,7 +187,7 @@ def key_set(table: Parts, key: Sequence[str], places: Integers) -> KeySet:
 
 
 def sorted_rows(columns: Sequence[Value]) -> Integers:
-    """An order of the rows that depends on their values alone, and that rounding hardly upsets."""
+    """Return an order of the rows that depends on their values alone, and that rounding hardly upsets."""
     arrays = [column for column in columns if isinstance(column, Array) and column.values.ndim == 1]
     keys: list[Any] = [
         pd.factorize(array.values, sort=True)[0] if array.is_text else _coarse(array)
@@ -201,7 +204,7 @@ def _coarse(column: Array) -> Any:
 
 
 def _turns(codes: Integers, columns: Sequence[Value]) -> Integers:
-    """For each row, how many with its key come before it."""
+    """Count, for each row, the rows with the same key that come before it in the order of their values."""
     order, turns = sorted_rows(columns), np.empty(len(codes), np.int64)
     turns[order] = pd.Series(codes[order]).groupby(codes[order]).cumcount()
     return turns
