@@ -35,7 +35,7 @@ def test_a_right_port_passes_and_the_users_files_stay_as_they_are(run):
 @pytest.mark.parametrize(
     ("r", "python", "variation"),
     [
-        (MEAN, "print(4.5875)", " values in 'dose'"),
+        (MEAN, "print(4.5875)", "higher values in 'dose'"),
         (MEAN, "print(d.dose.abs().mean())", "negative values in 'dose'"),
         (MEAN, "print(d.drop_duplicates().dose.mean())", "repeated rows"),
         (MEAN, "print(d.dose[d.dose != 0].mean())", "zeros in 'dose'"),

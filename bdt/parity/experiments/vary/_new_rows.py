@@ -36,7 +36,7 @@ def repeated_rows(file: DataFile, random: Random) -> TableChange:
 def more_rows(file: DataFile, random: Random) -> TableChange:
     """Add rows like most of the old ones, with other measurements and identifiers of their own."""
     rows = some_of(file.rows, MOST, random)
-    return TableChange(added=[RowCopy(row, _new_observation(file, row, random)) for row in rows])
+    return TableChange(added=[RowCopy(row, _new_observation(file, row, random, number=row)) for row in rows])
 
 
 def further_years(file: DataFile, random: Random) -> TableChange:
@@ -52,18 +52,18 @@ def further_years(file: DataFile, random: Random) -> TableChange:
         old = {column.position: column.values[row] for column in times if column.values[row] in column.counts}
         if not any(_NOT_IN_EVERY_YEAR.search(str(value)) for value in old.values()):
             later = {position: years_later(value, span) for position, value in old.items()}
-            added.append(RowCopy(row, _new_observation(file, row, random) | later))
+            added.append(RowCopy(row, _new_observation(file, row, random, number=row) | later))
     return TableChange(added=added)
 
 
-def _new_observation(file: DataFile, row: int, random: Random) -> dict[int, Any]:
-    """Return other measurements and new identifiers, for the copy of a row."""
+def _new_observation(file: DataFile, row: int, random: Random, number: int) -> dict[int, Any]:
+    """Return other measurements for the copy of a row, and identifiers that end in this `number`."""
     measured = {
         column.position: jittered(column.values[row], column, random)
         for column in file.columns
         if column.is_measurement and column.values[row] in column.counts
     }
-    return measured | _new_identifiers(file, row)
+    return measured | _new_identifiers(file, number)
 
 
 def twin_groups(file: DataFile, random: Random) -> TableChange:
@@ -93,9 +93,7 @@ def groups_of_named_sizes(file: DataFile, random: Random) -> TableChange:
         rows = column.rows_with(level)
         dropped += rows[size:]
         for row in islice(cycle(rows), max(0, size - len(rows))):
-            added.append(
-                RowCopy(row, _new_observation(file, row, random) | _new_identifiers(file, len(added)))
-            )
+            added.append(RowCopy(row, _new_observation(file, row, random, number=len(added))))
     return TableChange(dropped=dropped, added=added)
 
 
