@@ -198,25 +198,23 @@ def gets_a_finding_alone(faulty, right, runs):
 def added_by_the_fault(divergences, contents, right):
     """Tell whether there is an error, or a wrong result, that the right port lacks on the same data."""
     own, anyway = differences_in(divergences), differences_on(contents, right)
-    if "error" in anyway or own.keys() <= anyway.keys() or "was stopped after" in str(own.get("error")):
+    has_timed_out = any("was stopped after" in (divergence.error or "") for divergence in divergences)
+    if "error" in anyway or own <= anyway or has_timed_out:
         return False
     again = differences_on(contents, right)  # a port that draws at random may differ only at times
-    return bool(own.keys() - anyway.keys() - again.keys())
+    return bool(own - anyway - again)
 
 
 def differences_on(contents, runner):
     (outcome,) = runner.outcomes([contents], "")
-    return (
-        {"error": outcome.objection} if outcome.is_refused else differences_in(outcome.divergences.values())
-    )
+    return {"error"} if outcome.is_refused else differences_in(outcome.divergences.values())
 
 
 def differences_in(divergences):
-    """Return the detail of each result that differs, by its name, or else the port's error."""
-    if errors := [divergence.error for divergence in divergences if divergence.error]:
-        return {"error": errors}
-    findings = (finding for divergence in divergences for finding in divergence.results)
-    return {finding.name: finding.comparison.detail for finding in findings}
+    """Return the names of the results that differ, or just "error" if the port fails."""
+    if any(divergence.error for divergence in divergences):
+        return {"error"}
+    return {finding.name for divergence in divergences for finding in divergence.results}
 
 
 def measure(name, options):

@@ -364,3 +364,46 @@ def test_the_manuals_example_prints_what_it_shows(run):
     (block,) = (each for each in code_blocks(ROOT / "README.md", "console") if "--vary" in each)
     command, shown = block.split("\n", 1)
     assert run(*shlex.split(command)[2:]).out == shown
+
+
+YEARLY = "year,y\n2019,1.25\n2019,2.5\n2020,3.75\n2020,5.5\n2021,7.125\n2021,9.5\n"
+BY_YEAR = 's <- read.csv("sales.csv")\nprint(tapply(s$y, s$year, mean))'
+TOP_YEAR = 's <- read.csv("sales.csv")\nprint(sort(tapply(s$y, s$year, mean), decreasing = TRUE)[1])'
+
+
+def compare_on_later_years(run, r, python):
+    later = YEARLY.replace("2019", "2022").replace("2020", "2023").replace("2021", "2024").replace(".5", ".6")
+    write({"sales.csv": YEARLY, "next/sales.csv": later})
+    means = 'means = pd.read_csv("sales.csv").groupby("year").y.mean()\n'
+    return compare(run, r, "import pandas as pd\n" + means + python, "--data", "next")
+
+
+@pytest.mark.parametrize(
+    ("r", "python"),
+    [
+        (BY_YEAR, "print(pd.Series(means.to_numpy(), index=[2019, 2020, 2021]))"),
+        (BY_YEAR, "print(pd.DataFrame({'year': [2019, 2020, 2021], 'mean': means.to_numpy()}))"),
+        (BY_YEAR, "print(pd.DataFrame([means.to_numpy()], columns=['2019', '2020', '2021']))"),
+        (BY_YEAR, "for year, m in zip([2019, 2020, 2021], means):\n    print(f'{year}  {m:.4f}')"),
+        (BY_YEAR, "for year, m in zip([2019, 2020, 2021], means):\n    print(f'Year {year}: {m:.4f}')"),
+        (BY_YEAR, "print(pd.DataFrame({'mean': means.to_numpy(), 'year': [2019, 2020, 2021]}))"),
+        (TOP_YEAR, "print(f'Best, in 2021: {means.max():.4f}')"),
+    ],
+)
+def test_labels_that_the_port_spells_out_are_found_on_other_data(run, r, python):
+    found = compare_on_later_years(run, r, python)
+    assert [description for description, _ in findings(found)] == ["the data in next"]
+    assert found.status == 1
+
+
+@pytest.mark.parametrize(
+    "python",
+    [
+        "print(pd.Series(means.to_numpy(), index=means.index.to_list()))",
+        "print(means.to_numpy())",
+        "print(means.reset_index(drop=True))",
+        "for year, m in means.items():\n    print(f'Year {year}: {m:.4f}')",
+    ],
+)
+def test_a_port_with_labels_from_the_data_or_with_none_passes_on_other_data(run, python):
+    assert compare_on_later_years(run, BY_YEAR, python).status == 0

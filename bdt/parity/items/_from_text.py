@@ -136,6 +136,7 @@ class TextReader:
             if token.value is None and _is_data(token, owner)
         ]
         keys = _keys_in(text, [token for token, _ in data])
+        whole_numbers = frozenset(token.text for token in tokens if token.text.isdigit())
         before = ""
         for order, at in enumerate(numbers):
             token, start = tokens[at], tokens[numbers[order - 1]].end if order else 0
@@ -158,6 +159,7 @@ class TextReader:
                 above or str(order),
                 bool(lead.strip()) and not keys,
             )
+            cell.whole_numbers_beside = whole_numbers
             cell.is_optional = bool(not order and token.text == lead and self._header)  # a row's key
             owners[at].cells.append(cell)
         for token, owner in data:

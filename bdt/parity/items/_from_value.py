@@ -87,6 +87,14 @@ def _are_positions(index: pd.Index | None) -> bool:
     return index is None or (index.name is None and index.nlevels == 1 and index.dtype.kind in "iu")
 
 
+def _whole_numbers_by_row(columns: list[Array], index: pd.Index | None, count: int) -> list[frozenset[str]]:
+    """Return each row's whole numbers, with its entry in an index that does not just count the rows from 0."""
+    whole = [column.values.tolist() for column in columns if column.is_whole]
+    if index is not None and _are_positions(index) and not index.sort_values().equals(pd.RangeIndex(count)):
+        whole.append(index.tolist())
+    return [frozenset(label(values[row]) for values in whole) for row in range(count)]
+
+
 def _table_cells(
     columns: dict[str, Any], index: pd.Index | None, place: Place, titles: list[str]
 ) -> Iterator[Cell]:
@@ -99,6 +107,7 @@ def _table_cells(
     formatted = {key for key, column in texts.items() if _are_formatted_numbers(column)}
     has_numbers = bool(numbers or formatted)
     first = next(iter(columns), "")
+    beside = _whole_numbers_by_row([columns[key] for key in numbers], index, count)
     leads = len(columns) > 1 and first in numbers and columns[first].is_whole and not any(names) and titles[0]
     for row in range(count):
         keys = tuple(text for key, column in texts.items() if key not in formatted and (text := column[row]))
@@ -112,6 +121,7 @@ def _table_cells(
             where = f"NA {where}".strip() if is_nameless else where
             cell = Cell(nan, labels, place.context, where, column="$".join([*place.path, key]), keys=keys)
             cell.part = (*place.path, title)[0]
+            cell.whole_numbers_beside = beside[row]
             cell.is_row_named = bool(names[row]) and all(name in place.literals for name in names[row])
             if key in numbers:
                 cell.value, cell.unit = float(numbers[key][row]), units[key][row]

@@ -178,6 +178,8 @@ class _Auditor:
             finding, whole = self._cells.finding(item, cells, pairs, taken), self._findings.get(item)
             if self._held is not None and not finding.is_settled:
                 finding = self._by_held_cells(self._held, finding, cells, taken)
+            if self._held is not None:
+                finding = self._held.with_labels_checked(finding)
             finding.found = Found.BY_HAND if item in self._by_hand else finding.found
             # A verdict on the whole value says more, unless the layout is all that it saw.
             if whole is None or finding.is_settled or (finding.partners and not whole.comparison.compared):

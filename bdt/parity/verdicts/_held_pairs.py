@@ -8,6 +8,7 @@ from bdt.parity.items import Cell, Item, Side
 from bdt.parity.judge import Comparison
 from bdt.parity.matching import CellPair, Found, ItemPair, Tolerance, agree_in_turn
 from bdt.parity.verdicts._findings import Audit, Finding, Verdict
+from bdt.parity.verdicts._stale_labels import stale_label
 
 
 class HeldPairs:
@@ -61,6 +62,16 @@ class HeldPairs:
             if not all(pair.agrees for pair in pairs.values()):
                 return pairs
         return _pairs_by_column(old, items, tolerances)
+
+    def with_labels_checked(self, finding: Finding) -> Finding:
+        """Turn an agreement into a difference, if the port has kept a label that R's data no longer have."""
+        if finding.verdict is not Verdict.AGREES:
+            return finding
+        detail = stale_label(self._settled[finding.name].cell_pairs, finding.cell_pairs)
+        if not detail:
+            return finding
+        comparison = replace(finding.comparison, passed=False, detail=detail, differing=1)
+        return replace(finding, verdict=Verdict.DIFFERS, comparison=comparison)
 
     def empty_pairs(self, findings: Iterable[Finding], port: Side) -> dict[Item, Finding]:
         """Let each result agree that has no values now, if its partners have none either."""
