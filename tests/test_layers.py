@@ -21,7 +21,7 @@ PACKAGES = (
 )
 LAYERS = [f"bdt.{name}" for name in [*PACKAGES.split(), "files", "report", "parity", "analysis"]]
 LAYERS += ["bdt", "r_reference", "reproduce", "bdt.cli", "bdt.__main__"]
-ROOMS = ["plan", "values", "objects", "judge", "figures", "causes", "processes", "running"]
+ROOMS = ["plan", "processes", "running", "values", "objects", "judge", "figures", "causes"]
 ROOMS += ["recording", "items", "matching", "verdicts", "experiments", "reporting", "command"]
 STAGES = ["data", "evaluation", "sections", "prediction"]
 PARITY = ROOT / "bdt" / "parity"

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from bdt.parity.items import Cell, term_of, words_of
-from bdt.parity.items._from_text import Author, Piece, TextReader
+from bdt.parity.items._from_text import TextReader
+from bdt.parity.items._pieces import Author, Piece
 from bdt.parity.items._precision import Rounding
 from bdt.parity.items._tokens import tokens_in
 from bdt.parity.matching import Tolerance

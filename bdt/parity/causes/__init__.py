@@ -1,6 +1,7 @@
-"""Why two values differ: causes that the numbers prove, and a table of known differences with their edits.
+"""Find why two values differ: by causes that the numbers prove, and by a table of known differences.
 
-`edits` has what needs libcst, which is slow to import.
+The package `edits` makes a known difference's edit. It is apart because it needs libcst, which is slow to
+import.
 """
 
 from bdt.parity.causes._entry import Known

@@ -1,22 +1,31 @@
-"""What the search for a cause works with, and what it returns."""
+"""Define what the search for a cause works with, and what it returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from bdt.parity.judge import Cause, Hints, Origins, Standard, part_agreement
+from bdt.parity.plan import MOST_DIGITS
 from bdt.parity.values import Array, unnamed
 
+LOST_BESIDE_ONE = 4e-16  # when a probability is computed as 1 minus another
+MOST_LISTED = 12  # positions or weights, in a sentence
+
 _MOST_CLASSES = 20
-_MOST_LEFT = 0.01
+_MOST_LEFT = 0.01  # of a difference, once its cause is undone
+_SAMPLE_SIZE = 20_000
 # A ratio of smaller numbers is common by chance, and any ratio is near to one of larger numbers.
 _LIKELY_COUNTS = range(12, 30_000)
 
 
 class Explanation(NamedTuple):
+    """This is a cause, with the sentences that tell the user what to change."""
+
     cause: Cause
     advice: str
     also: Cause | None = None  # a second cause, if both must be undone
@@ -24,6 +33,8 @@ class Explanation(NamedTuple):
 
 @dataclass(frozen=True)
 class Difference:
+    """These are two aligned arrays that miss their standard. Each search for a cause is given one."""
+
     python: Array
     r: Array
     standard: Standard
@@ -31,18 +42,24 @@ class Difference:
 
     @property
     def digits(self) -> int:
-        return self.standard.digits or 15
+        return self.standard.digits or MOST_DIGITS
 
     @property
     def origins(self) -> Origins | None:
         return self.hints.origins()
+
+    def axes_with_other_names(self) -> Iterator[tuple[int, pd.Index, pd.Index]]:
+        """Yield each axis that both sides label, and not alike, with Python's names and R's."""
+        for axis, (python, r) in enumerate(zip(self.python.names, self.r.names, strict=True)):
+            if python is not None and r is not None and python is not r:  # alignment makes equal names one
+                yield axis, python, r
 
     def may_come_from(self, functions: str) -> bool:
         """Tell whether R's value comes from one of these functions, or has no code to say otherwise."""
         return self.origins is None or self.origins.calls_any(functions)
 
     def is_undone_by(self, values: NDArray[Any]) -> bool:
-        """Whether these values, in the place of Python's, agree with R's."""
+        """Tell whether these values, in the place of Python's, agree with R's."""
         r = self.r.values
         if not part_agreement("", unnamed(values), unnamed(r), self.standard).passed:
             return False
@@ -68,11 +85,12 @@ class Difference:
         return None
 
 
-def some(values: NDArray[Any]) -> NDArray[Any]:
-    """Rows enough to estimate a constant from. What is estimated is then tried on all of them."""
-    return values[:: max(1, values.size // 20_000)]
+def sample_of(values: NDArray[Any]) -> NDArray[Any]:
+    """Return rows enough to estimate a constant from. What is estimated is then tried on all of them."""
+    return values[:: max(1, values.size // _SAMPLE_SIZE)]
 
 
 def distinct_numbers(values: NDArray[Any]) -> int:
-    sample = some(values)
+    """Count the distinct finite numbers other than zero, in a sample of some values."""
+    sample = sample_of(values)
     return len(np.unique(sample[np.isfinite(sample) & (sample != 0)]))

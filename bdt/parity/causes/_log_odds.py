@@ -1,20 +1,21 @@
-"""Causes that show in posteriors' log odds: another divisor scales them, and another prior shifts them."""
+"""Find causes in posteriors' log odds: another divisor scales those, and another prior shifts them."""
 
 import numpy as np
 import scipy
 
 from bdt._data import Floats
-from bdt.parity.causes._evidence import Difference, Explanation, some
-from bdt.parity.causes._rescaled import LOST_BESIDE_ONE
+from bdt.parity.causes._evidence import LOST_BESIDE_ONE, MOST_LISTED, Difference, Explanation, sample_of
 from bdt.parity.judge import Cause
 
 # A divisor stretches the log odds about those of the priors and the covariances' volumes. If they seem to be
 # stretched about a point beyond this, the prior differs as well.
 _MOST_LOG_ODDS = 12
+_SUM_ERROR = 1e-9  # of probabilities that sum to 1
 _HAVE_PRIORS = "lda qda rda sda naiveBayes NaiveBayes naive_bayes train dnorm dmvnorm mahalanobis"
 
 
 def divisor_or_prior(difference: Difference) -> Explanation | None:
+    """Fit Python's log odds as R's plus a shift, or else times a slope, and see if all then agree."""
     if not difference.may_come_from(_HAVE_PRIORS):
         return None
     python, r = _as_posteriors(difference.python.values), _as_posteriors(difference.r.values)
@@ -24,13 +25,13 @@ def divisor_or_prior(difference: Difference) -> Explanation | None:
     changed = int(np.count_nonzero(python.argmax(axis=1) != r.argmax(axis=1)))
     consequence = f"{changed:,} of {len(r):,} classes change."
     for slope in (1.0, None):
-        if (line := _fitted_line(some(python), some(r), slope)) is None:
+        if (line := _fitted_line(sample_of(python), sample_of(r), slope)) is None:
             continue
         stretch, shifts = line
         if not _reproduces(python, r, stretch, shifts, difference.digits, is_one_column):
             continue
         if slope is not None and np.ptp(shifts) > 10.0**-difference.digits:
-            odds = " : ".join(f"{weight:.4g}" for weight in np.exp(shifts - shifts.min())[:12])
+            odds = " : ".join(f"{weight:.4g}" for weight in np.exp(shifts - shifts.min())[:MOST_LISTED])
             return Explanation(
                 Cause.PRIOR, f"Its priors are R's weighted by {odds}. Give both sides the same. {consequence}"
             )
@@ -48,21 +49,18 @@ def divisor_or_prior(difference: Difference) -> Explanation | None:
 
 
 def _as_posteriors(values: Floats) -> Floats | None:
-    """Rows that sum to 1, or one class's probabilities beside those of the rest."""
+    """Return a matrix whose rows sum to 1, or None. One class's column is joined by its complement."""
     if values.ndim > 2 or not (np.nanmin(values) >= 0 and np.nanmax(values) <= 1):
         return None
     if values.ndim == 1 or values.shape[1] == 1:
         # A short vector that sums to 1 is a distribution itself, such as a prior.
-        return (
-            None
-            if abs(np.nansum(values) - 1) < 1e-9 or values.size < 3
-            else np.column_stack([1 - values, values])
-        )
-    return values if np.nanmax(np.abs(values.sum(axis=1) - 1)) < 1e-9 else None
+        is_a_distribution = abs(np.nansum(values) - 1) < _SUM_ERROR
+        return None if is_a_distribution or values.size < 3 else np.column_stack([1 - values, values])
+    return values if np.nanmax(np.abs(values.sum(axis=1) - 1)) < _SUM_ERROR else None
 
 
 def _lost(posteriors: Floats) -> Floats:
-    """The error of each value that may have been computed as 1 less another, as scikit-learn's often is."""
+    """Return the error of each value that may have been computed as 1 less another, as scikit-learn's are."""
     return np.where((posteriors.shape[1] == 2) & (1 - (1 - posteriors) == posteriors), LOST_BESIDE_ONE, 0.0)
 
 

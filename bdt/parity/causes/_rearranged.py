@@ -1,6 +1,5 @@
-"""Causes that leave the values as they are, but put them elsewhere."""
+"""Find the causes that leave the values as they are, but put them elsewhere."""
 
-from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdt._errors import listed
-from bdt.parity.causes._evidence import Difference, Explanation, some
+from bdt.parity.causes._evidence import MOST_LISTED, Difference, Explanation, sample_of
 from bdt.parity.judge import Cause, agreement, aligned
 from bdt.parity.values import Array
 
@@ -26,66 +25,93 @@ def transposed(difference: Difference) -> Explanation | None:
 
 
 def by_name(difference: Difference) -> Explanation | None:
-    """The same values under the same names and levels, in another order."""
+    """Find the same values under the same names and levels, in another order."""
     python, r = difference.python, difference.r
     if python.values.shape != r.values.shape:
         return None
-    values, moved = python.values, None
-    for axis, (found, expected) in enumerate(zip(python.names, r.names, strict=True)):
-        if found is not None and expected is not None and found is not expected:
-            if (
-                not (found.is_unique and expected.is_unique)
-                or (order := found.get_indexer(expected)).min() < 0
-            ):
-                return None
-            values, moved = values.take(order, axis), ("names", found.tolist(), expected.tolist())
-    if python.levels != r.levels and set(python.levels or ()) == set(r.levels or ()):
-        python, moved = (
-            replace(python, levels=r.levels),
-            ("levels", list(python.levels or ()), list(r.levels or ())),
-        )
-    if moved is None or not _agrees(Array(values, r.names, python.levels, python.special), difference):
+    values, levels, advice = python.values, python.levels, ""
+    for axis, python_names, r_names in difference.axes_with_other_names():
+        if (order := positions_of(r_names, python_names)) is None:
+            return None
+        values = values.take(order, axis)
+        advice = _both_orders("names", python_names.tolist(), r_names.tolist())
+    if levels and r.levels and levels != r.levels and set(levels) == set(r.levels):
+        advice, levels = _both_orders("levels", list(levels), list(r.levels)), r.levels
+    if advice and _agrees(Array(values, r.names, levels, python.special), difference):
+        return Explanation(Cause.ORDER, advice)
+    return None
+
+
+def positions_of(names: pd.Index, among: pd.Index) -> NDArray[np.intp] | None:
+    """Return where each name stands among some others, or None unless all are there, once each."""
+    if not (names.is_unique and among.is_unique):
         return None
-    kind, found_order, r_order = moved
-    is_by_locale = found_order == sorted(found_order) and r_order == sorted(r_order, key=str.casefold)
-    advice = (
-        f"Its {kind} run {listed(found_order)}, and R's {listed(r_order)}. {_LOCALE if is_by_locale else ''}"
-    )
-    return Explanation(Cause.ORDER, advice.rstrip())
+    positions = among.get_indexer(names)
+    return positions if positions.min() >= 0 else None
+
+
+def _both_orders(kind: str, python: list[str], r: list[str]) -> str:
+    sentence = f"Its {kind} run {listed(python)}, and R's {listed(r)}."
+    is_by_locale = python == sorted(python) and r == sorted(r, key=str.casefold)
+    return f"{sentence} {_LOCALE}" if is_by_locale else sentence
 
 
 def by_value(difference: Difference) -> Explanation | None:
-    """The same columns, rows or values in another order, where that is not likely to be chance."""
+    """Find the same columns, rows or values in another order, where that is not likely to be chance.
+
+    Only an axis with no names may move. Values that stand under other labels are wrong, and not just in
+    another order.
+    """
+    is_a_vector = difference.python.values.ndim == 1
+    searches = [_values_moved] if is_a_vector else [_rows_or_columns_moved, _both_moved, _filled_by_row]
+    advice = next(filter(None, (search(difference) for search in searches)), None)
+    return None if advice is None else Explanation(Cause.ORDER, advice)
+
+
+def _values_moved(difference: Difference) -> str | None:
     python, r = difference.python.values, difference.r.values
-    # Values that stand under other labels are wrong, and not just in another order.
-    are_free = [names is None for names in difference.r.names]
-    if python.ndim == 2:
-        for axis, kind in ((1, "columns"), (0, "rows")):
-            if (
-                are_free[axis]
-                and _is_varied(r, axis)
-                and difference.is_undone_by(python.take(order := _order(python, r, axis), axis))
-            ):
-                places = f" R's are Python's at {order.tolist()}." if len(order) <= 12 else ""
-                return Explanation(Cause.ORDER, f"It has R's {kind} in another order.{places}")
-        if all(are_free) and len(python) == python.shape[1] <= _MOST_TO_PERMUTE:
-            for each in map(list, permutations(range(len(python)))):
-                if difference.is_undone_by(python[each][:, each]):
-                    return Explanation(
-                        Cause.ORDER,
-                        f"Its rows and its columns are in another order. R's are Python's at {each}.",
-                    )
-    if all(are_free) and python.ndim > 1 and difference.is_undone_by(python.reshape(python.shape[::-1]).T):
-        return Explanation(Cause.ORDER, FILLED_BY_ROW)
-    if are_free == [True] and _is_varied(r, 0):
-        # Any two shuffles of the same rows hold the same values.
-        is_shuffle = difference.hints.drew and (
-            difference.r.is_text or difference.hints.calls_any("sample sample.int")
-        )
-        is_sorted = any(pd.Index(each).is_monotonic_increasing for each in (python, r))
-        if (is_sorted or not is_shuffle) and difference.is_undone_by(python[_order(python, r, 0)]):
-            return Explanation(Cause.ORDER, "It has R's values in another order.")
+    if not (_has_no_names(difference) and _is_varied(r, 0)):
+        return None
+    # Any two shuffles of the same rows hold the same values.
+    hints = difference.hints
+    is_shuffle = hints.drew and (difference.r.is_text or hints.calls_any("sample sample.int"))
+    is_sorted = pd.Index(python).is_monotonic_increasing or pd.Index(r).is_monotonic_increasing
+    if (is_sorted or not is_shuffle) and difference.is_undone_by(python[_order(python, r, 0)]):
+        return "It has R's values in another order."
     return None
+
+
+def _rows_or_columns_moved(difference: Difference) -> str | None:
+    python, r = difference.python.values, difference.r.values
+    for axis, kind in ((1, "columns"), (0, "rows")) if python.ndim == 2 else ():
+        if difference.r.names[axis] is not None or not _is_varied(r, axis):
+            continue
+        order = _order(python, r, axis)
+        if difference.is_undone_by(python.take(order, axis)):
+            places = f" R's are Python's at {order.tolist()}." if len(order) <= MOST_LISTED else ""
+            return f"It has R's {kind} in another order.{places}"
+    return None
+
+
+def _both_moved(difference: Difference) -> str | None:
+    """Try each order of a small square matrix's rows and columns together, as in a table of two factors."""
+    python = difference.python.values
+    is_small_and_square = python.ndim == 2 and len(python) == python.shape[1] <= _MOST_TO_PERMUTE
+    if is_small_and_square and _has_no_names(difference):
+        for order in map(list, permutations(range(len(python)))):
+            if difference.is_undone_by(python[order][:, order]):
+                return f"Its rows and its columns are in another order. R's are Python's at {order}."
+    return None
+
+
+def _filled_by_row(difference: Difference) -> str | None:
+    python = difference.python.values
+    is_so = _has_no_names(difference) and difference.is_undone_by(python.reshape(python.shape[::-1]).T)
+    return FILLED_BY_ROW if is_so else None
+
+
+def _has_no_names(difference: Difference) -> bool:
+    return all(names is None for names in difference.r.names)
 
 
 def _agrees(python: Array, difference: Difference) -> bool:
@@ -93,13 +119,13 @@ def _agrees(python: Array, difference: Difference) -> bool:
 
 
 def _is_varied(values: NDArray[Any], axis: int) -> bool:
-    """Two lists of a few labels may have the same counts by chance."""
-    keys = some(_keys(values, axis))
+    """Tell whether most values are distinct. Two lists of a few labels may have equal counts by chance."""
+    keys = sample_of(_keys(values, axis))
     return 2 * len(pd.unique(keys)) >= len(keys)
 
 
 def _keys(values: NDArray[Any], axis: int) -> NDArray[Any]:
-    """Something to sort the rows or the columns by, which rounding does not upset."""
+    """Return something to sort the rows or the columns by, which rounding does not upset."""
     if values.dtype == object:
         lines = np.moveaxis(values, axis, 0).reshape(values.shape[axis], -1)
         return np.array(["\0".join(map(str, line)) for line in lines], dtype=object)

@@ -1,4 +1,4 @@
-"""Causes that lie in what things are called."""
+"""Find the causes that lie in what things are called."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ _CLUSTER = "kmeans cutree pam clara fanny Mclust dbscan hdbscan specc cmeans com
 
 
 def labels(difference: Difference) -> Explanation | None:
-    """The same groups under other labels."""
+    """Find the same groups under other labels."""
     python, r = difference.python, difference.r
     are_labels = all(each.is_text or each.is_whole for each in (python, r))
     if not (are_labels and python.values.shape == r.values.shape and r.values.ndim == 1):
@@ -45,7 +45,10 @@ def _has_moved_a_label(pairs: Sequence[tuple[Any, Any]]) -> bool:
 
 
 def _may_be_cluster_numbers(difference: Difference) -> bool:
-    """With no code to go by, only numbers that start from 0 where R's start from 1 are taken for those."""
+    """Tell whether the labels are arbitrary, as the numbers of clusters are.
+
+    With no code to go by, only numbers that start from 0 where R's start from 1 are taken for those.
+    """
     if difference.origins is not None:
         return difference.origins.calls_any(_CLUSTER)
     python, r = difference.python, difference.r
@@ -53,14 +56,14 @@ def _may_be_cluster_numbers(difference: Difference) -> bool:
 
 
 def names(difference: Difference) -> Explanation | None:
-    """R's values in R's order, under names that R does not use."""
+    """Find R's values in R's order, under names that R does not use."""
     python, r = difference.python, difference.r
     if python.values.shape != r.values.shape or evidence(r, difference.digits) < BEYOND_CHANCE:
         return None
-    for found, expected in zip(python.names, r.names, strict=True):
-        if found is None or expected is None or found is expected:
-            continue
-        changed = [pair for pair in zip(spelt(found), spelt(expected), strict=True) if pair[0] != pair[1]]
+    for _, python_names, r_names in difference.axes_with_other_names():
+        changed = [
+            pair for pair in zip(spelt(python_names), spelt(r_names), strict=True) if pair[0] != pair[1]
+        ]
         own, other = zip(*changed, strict=True)
         # One of R's names at another of R's values is a wrong label, and no other spelling.
         if set(own).isdisjoint(other) and part_agreement(
@@ -73,6 +76,7 @@ def names(difference: Difference) -> Explanation | None:
 
 
 def empty_text(difference: Difference) -> Explanation | None:
+    """Find an empty text on one side, where the other has a missing value."""
     python, r = difference.python, difference.r
     if not (python.is_text and r.is_text and python.values.shape == r.values.shape):
         return None

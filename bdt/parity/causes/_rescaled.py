@@ -1,6 +1,5 @@
-"""Causes that change every value in one simple way."""
+"""Find the causes that change every value in one simple way."""
 
-import re
 from fractions import Fraction
 from itertools import permutations
 
@@ -8,22 +7,26 @@ import numpy as np
 
 from bdt._data import Floats
 from bdt._shell import shell_quote
-from bdt.parity.causes._evidence import Difference, Explanation, distinct_numbers, some
+from bdt.parity.causes._evidence import (
+    LOST_BESIDE_ONE,
+    MOST_LISTED,
+    Difference,
+    Explanation,
+    distinct_numbers,
+    sample_of,
+)
 from bdt.parity.judge import BEYOND_CHANCE, Cause, evidence
-
-# What is lost when a probability is computed as 1 minus another.
-LOST_BESIDE_ONE = 4e-16
 
 _BASES = {"e": np.e, "2": 2, "10": 10}
 _GIVES_A_SPREAD = "var sd cov"
 _DIVIDES_SQUARES = """var sd cov cov.wt scale prcomp princomp lda qda naiveBayes lm t.test preProcess describe
 length nrow n NROW"""
-_ROUNDS_OR_READS = re.compile("round|^rint|float|astype|format|^read|load")
 _TAKES_LOGARITHMS = "log log2 log10 logb entropy"
 _SHOW_A_MODEL = "glm glmer multinom coef coefficients fixef"
 
 
 def signs(difference: Difference) -> Explanation | None:
+    """Find columns or rows that are negated, in values that come from axes."""
     if not _may_be_axes(difference):
         return None
     python, r = difference.python.values, difference.r.values
@@ -31,7 +34,7 @@ def signs(difference: Difference) -> Explanation | None:
         is_flipped = np.nansum(python * r, axis=axis, keepdims=True) < 0
         is_telling = axis == 0 or python.shape[1] > 1  # or else any one value could be negated
         if is_telling and is_flipped.any() and difference.is_undone_by(np.where(is_flipped, -python, python)):
-            places = np.flatnonzero(is_flipped)[:12].tolist()
+            places = np.flatnonzero(is_flipped)[:MOST_LISTED].tolist()
             which = "Every sign is" if is_flipped.all() else f"The signs of {kind} {places} are"
             verdict = "These come from axes, so" if difference.origins else "If these are axes,"
             return Explanation(Cause.SIGNS, f"{which} the opposite of R's. {verdict} either sign is right.")
@@ -43,7 +46,7 @@ def _may_be_axes(difference: Difference) -> bool:
 
 
 def negated(difference: Difference) -> Explanation | None:
-    """Every sign is reversed, in what is no axis."""
+    """Find that every sign is reversed, in values that are no axes."""
     if not difference.is_undone_by(-difference.python.values):
         return None
     is_of_a_model = difference.hints.calls_any(_SHOW_A_MODEL) or "coefficients" in difference.hints.options
@@ -61,6 +64,7 @@ def _is_logistic(difference: Difference) -> bool:
 
 
 def off_by_one(difference: Difference) -> Explanation | None:
+    """Find positions that count from 0, where R's count from 1."""
     python, r, origins = difference.python.values, difference.r.values, difference.origins
     if not (difference.r.is_whole and np.nanmin(r) >= 1):
         return None
@@ -77,6 +81,7 @@ def off_by_one(difference: Difference) -> Explanation | None:
 
 
 def other_class(difference: Difference) -> Explanation | None:
+    """Find probabilities that are 1 less R's."""
     python, r = difference.python.values, difference.r.values
     if not (np.nanmin(r) >= 0 and np.nanmax(r) <= 1 and _is_beyond_chance(difference)):
         return None
@@ -90,6 +95,7 @@ def other_class(difference: Difference) -> Explanation | None:
 
 
 def power(difference: Difference) -> Explanation | None:
+    """Find the square or the square root of R's values."""
     if not difference.r.values.any():  # the square of any rounding error is as good as zero
         return None
     python = difference.python.values
@@ -103,6 +109,7 @@ def power(difference: Difference) -> Explanation | None:
 
 
 def log_base(difference: Difference) -> Explanation | None:
+    """Find logarithms to another base."""
     if not difference.may_come_from(_TAKES_LOGARITHMS):
         return None
     for python, r in permutations(_BASES, 2):
@@ -121,34 +128,40 @@ def _is_beyond_chance(difference: Difference) -> bool:
 
 
 def factor(difference: Difference) -> Explanation | None:
-    """One multiple for all, which may be a divisor's; or one for each column."""
+    """Find one multiple for all values, which may come from a divisor, or else one for each column."""
     python, r = _as_columns(difference)
     ratios = _at_the_largest(python / r, r)
-    ratio = float(ratios[np.nanargmax(np.nan_to_num(np.abs(some(r))).max(axis=0))])
-    flips = np.where(ratios * ratio < 0, -1.0, 1.0) if len(r) > 1 else 1.0
-    if np.isfinite(ratio) and ratio and _undoes(difference, python / (ratio * flips)):
-        has_signs_too = ratio < 0 or np.min(flips) < 0
-        if (found := _divisor(difference, abs(ratio))) and (_may_be_axes(difference) or not has_signs_too):
-            return found._replace(advice=found.advice + (" Signs differ too." if has_signs_too else ""))
-        if np.min(flips) > 0 and _is_more_than_chance(r, 1):
-            return Explanation(
-                Cause.FACTOR, f"Every value is {ratio:.10g} times R's. Look for another unit or scaling."
-            )
-    if (
-        ratios.size > 1
-        and ratios.all()
-        and _is_more_than_chance(r, ratios.size)
-        and _undoes(difference, python / ratios)
-    ):
+    if explanation := _one_factor(difference, ratios):
+        return explanation
+    has_own_factors = ratios.size > 1 and ratios.all() and _is_more_than_chance(r, ratios.size)
+    if has_own_factors and _undoes(difference, python / ratios):
         return Explanation(
             Cause.FACTOR, f"Each column is a multiple of R's: {_few(ratios)}. Look for another scaling."
         )
     return None
 
 
-def offset(difference: Difference) -> Explanation | None:
+def _one_factor(difference: Difference, ratios: Floats) -> Explanation | None:
+    """Try the largest column's ratio for all. Axes may have other signs beside another divisor."""
     python, r = _as_columns(difference)
-    shifts = np.nan_to_num(np.nanmedian(some(python - r), axis=0))
+    ratio = float(ratios[np.nanargmax(np.nan_to_num(np.abs(sample_of(r))).max(axis=0))])
+    flips = np.where(ratios * ratio < 0, -1.0, 1.0) if len(r) > 1 else 1.0
+    if not (np.isfinite(ratio) and ratio and _undoes(difference, python / (ratio * flips))):
+        return None
+    has_signs_too = ratio < 0 or np.min(flips) < 0
+    if (found := _divisor(difference, abs(ratio))) and (_may_be_axes(difference) or not has_signs_too):
+        return found._replace(advice=found.advice + (" Signs differ too." if has_signs_too else ""))
+    if np.min(flips) > 0 and _is_more_than_chance(r, 1):
+        return Explanation(
+            Cause.FACTOR, f"Every value is {ratio:.10g} times R's. Look for another unit or scaling."
+        )
+    return None
+
+
+def offset(difference: Difference) -> Explanation | None:
+    """Find a constant that is added to all values, or one for each column."""
+    python, r = _as_columns(difference)
+    shifts = np.nan_to_num(np.nanmedian(sample_of(python - r), axis=0))
     # A value that should be zero comes back with the rounding of its shift.
     restored = np.where(np.abs(python - shifts - r) <= LOST_BESIDE_ONE * np.abs(shifts), r, python - shifts)
     is_common = np.allclose(shifts, shifts[0], rtol=1e-7, atol=0)
@@ -164,86 +177,32 @@ def offset(difference: Difference) -> Explanation | None:
     return None
 
 
-def rounding(difference: Difference) -> Explanation | None:
-    python, r = difference.python.values, difference.r.values
-    are_whole = difference.python.is_whole and difference.r.is_whole
-    if are_whole or not np.array_equal(np.isfinite(python), np.isfinite(r)):
-        return None
-    error = np.nan_to_num(np.abs(python - r))
-    is_probability = np.nanmin(r) >= 0 and np.nanmax(r) <= 1
-    # 1 - p is a whole number of 2^-53s, which 1e-30 is not.
-    is_lost = (error <= LOST_BESIDE_ONE) & ((1 - (1 - python) == python) | (1 - (1 - r) == r))
-    if is_probability and np.all(is_lost | (error <= 10.0**-difference.digits * np.nan_to_num(r))):
-        return Explanation(
-            Cause.ROUNDING,
-            "Only values under about 1e-8 differ, and by 1e-16 at most, as when one side takes 1 - p. "
-            "Compute the small tail itself, as scipy's sf does.",
-        )
-    origins = difference.origins
-    # A port's few decimals may well be exact, unless its code rounds or reads them.
-    may_round = origins is None or any(map(_ROUNDS_OR_READS.search, origins.port_calls))
-    sides = {"It": python, "R's": r} if may_round else {"R's": r}
-    for side, coarse in sides.items():
-        if (
-            precision := _precision(np.nan_to_num(coarse, posinf=0, neginf=0), error, difference)
-        ) is not None:
-            return Explanation(
-                Cause.ROUNDING, f"{side} is {precision}. Compare before that, or ask for fewer digits."
-            )
-    return None
-
-
-def _precision(coarse: Floats, error: Floats, difference: Difference) -> str | None:
-    """How `coarse` was rounded, if that accounts for every error."""
-    magnitude = 10.0 ** np.floor(np.log10(np.where(coarse != 0, np.abs(coarse), np.nan)))
-    # 0.98 beside 0.9778 may be two counts. A few more digits or values leave no doubt.
-    is_told = difference.hints.calls_any("round signif") or distinct_numbers(coarse) > 2
-    for places in range(12, -1, -1):
-        units = {
-            f"{places} decimals": 10.0**-places,
-            f"{places + 1} significant digits": some(magnitude) * 10.0**-places,
-        }
-        for kind, unit in units.items():
-            steps = np.nan_to_num(some(coarse) / unit)
-            if np.all(np.abs(steps - np.rint(steps)) <= 1e-15 * np.abs(steps)) and np.abs(steps).max() >= (
-                1 if is_told else 100
-            ):
-                whole_unit = unit if np.ndim(unit) == 0 else np.nan_to_num(magnitude) * 10.0**-places
-                if np.all(error <= 0.500001 * whole_unit):
-                    return f"rounded to {kind}"
-    is_single = np.array_equal(coarse, coarse.astype(np.float32)) and not np.array_equal(
-        coarse, coarse.round(4)
-    )
-    reach = np.abs(coarse).max() if coarse.min() < 0 else coarse + 1e-38
-    return "in single precision (float32)" if is_single and np.all(error < 1e-5 * reach) else None
-
-
 def _divisor(difference: Difference, ratio: float) -> Explanation | None:
-    if not difference.may_come_from(_DIVIDES_SQUARES):
+    """Explain a ratio, or its square, as that of n to n - K."""
+    if not difference.may_come_from(_DIVIDES_SQUARES) or _may_be_shares_or_counts(difference):
         return None
-    r = difference.r.values
-    # Two accuracies, such as 48/50 and 49/50, have such a ratio by chance.
-    value = float(np.nanmax(r[np.isfinite(r)]))
-    is_a_share = distinct_numbers(r) < 2 and abs(
-        Fraction(value).limit_denominator(10_000) - value
-    ) < 1e-13 * abs(value)
-    if (is_a_share and not difference.hints.calls_any(_GIVES_A_SPREAD)) or not np.any(some(r) % 1 > 0):
-        return None
-    found = [
-        (pair, of_what)
-        for times, of_what in ((1, ""), (2, "the root of "))
-        if (pair := difference.divisors(ratio**times))
-    ]
+    readings = {"": difference.divisors(ratio), "the root of ": difference.divisors(ratio**2)}
+    found = {of_what: divisors for of_what, divisors in readings.items() if divisors}
     if not found:
         return None
     # The root of 5,822/5,821 is also 23,287/23,285, to 12 digits. The plainer reading is the true one.
-    (n, less), of_what = min(found, key=lambda each: each[0][0])
+    of_what = min(found, key=lambda reading: found[reading][0])
+    n, less = found[of_what]
     fraction = f"{less:,}/{n:,}" if ratio < 1 else f"{n:,}/{less:,}"
     return Explanation(
         Cause.DIVISOR,
         f"It is R's times {of_what}{fraction}. R divides a sum of squares by n - 1, or by n - K if it pools "
         "K classes; numpy and scikit-learn divide by n unless they are given ddof.",
     )
+
+
+def _may_be_shares_or_counts(difference: Difference) -> bool:
+    """Tell whether R's values are such as have a divisor's ratio by chance, as 48/50 has to 49/50."""
+    r = difference.r.values
+    value = float(np.nanmax(r[np.isfinite(r)]))
+    is_a_fraction = abs(Fraction(value).limit_denominator(10_000) - value) < 1e-13 * abs(value)
+    is_a_share = is_a_fraction and distinct_numbers(r) < 2 and not difference.hints.calls_any(_GIVES_A_SPREAD)
+    return is_a_share or not np.any(sample_of(r) % 1 > 0)
 
 
 def _as_columns(difference: Difference) -> tuple[Floats, Floats]:
@@ -256,14 +215,18 @@ def _undoes(difference: Difference, columns: Floats) -> bool:
 
 
 def _at_the_largest(ratios: Floats, r: Floats) -> Floats:
-    """Each column's ratio where R's value has the most digits. A column of zeros has the ratio 1."""
+    """Return each column's ratio where R's value has the most digits. A column of zeros gives 1."""
     rows = np.nan_to_num(np.abs(r), posinf=0).argmax(axis=0)
     return np.asarray(np.nan_to_num(ratios[rows, np.arange(len(rows))], nan=1))
 
 
 def _is_more_than_chance(r: Floats, constants: int) -> bool:
-    """Any number is a multiple of any other. Small whole numbers need more company still."""
-    return distinct_numbers(r) >= constants * (2 if np.any(some(r) % 1 > 0) else 3)
+    """Tell whether R has enough distinct values to prove so many fitted constants.
+
+    Any one number is a multiple of any other. So each constant needs two values, or three if they are whole
+    numbers.
+    """
+    return distinct_numbers(r) >= constants * (2 if np.any(sample_of(r) % 1 > 0) else 3)
 
 
 def _few(values: Floats) -> str:

@@ -1,15 +1,15 @@
 """Try each cause in turn. One is named only if undoing it brings agreement."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from bdt._errors import listed
-from bdt.parity.causes import _log_odds, _rearranged, _relabelled, _rescaled
+from bdt.parity.causes import _log_odds, _rearranged, _relabelled, _rescaled, _rounded
 from bdt.parity.causes._draws import random_stream
-from bdt.parity.causes._evidence import Difference, Explanation, some
+from bdt.parity.causes._evidence import Difference, Explanation, sample_of
 from bdt.parity.judge import (
     Cause,
     ComparedPart,
@@ -36,13 +36,13 @@ _FOR_NUMBERS: list[_Search] = [
     _rescaled.power,
     _rescaled.factor,
     _rescaled.offset,
-    _rescaled.rounding,
+    _rounded.rounding,
 ]
 _FOR_TEXT: list[_Search] = [_rearranged.by_value, _relabelled.empty_text]
 
 
 def explained(judgement: Judgement, hints: Hints) -> Comparison:
-    """The judgement as one comparison, with its cause if it has one."""
+    """Return a judgement as one comparison, with its cause if it has one."""
     comparison = judgement.comparison
     if not judgement.differs:
         return comparison
@@ -82,33 +82,50 @@ def _rows_in_another_order(judgement: Judgement) -> Explanation | None:
 
 
 def _common_explanation(differences: dict[str, Difference], judgement: Judgement) -> Explanation | None:
-    """Two causes at most must serve every part. Classes and scores follow from the posteriors."""
+    """Explain all the differing parts together, if each has a cause and there are no more than two."""
     is_table = isinstance(judgement.r, Parts) and judgement.r.is_table and len(judgement.r) > 1
     found = {path: _explanation(difference, is_table) for path, difference in differences.items()}
-    posterior = found.get("posterior")
-    if posterior is not None and posterior.cause in (Cause.DIVISOR, Cause.PRIOR):
-        if "class" in found and _follows(differences["class"].python, differences["posterior"].python):
-            del found["class"]
-        if (scores := found.get("x")) and posterior.cause is Cause.PRIOR and scores.cause is Cause.OFFSET:
-            del found["x"]
-    known = {
-        path: each for path, each in sorted(found.items(), key=lambda item: item[0] != "posterior") if each
-    }
-    causes = list(
-        dict.fromkeys(cause for each in known.values() for cause in (each.cause, each.also) if cause)
-    )
-    if len(known) < len(found) or len(causes) > 2:
+    for path in _following_the_posteriors(found, differences):
+        del found[path]
+    posteriors_first = sorted(found, key=lambda path: path != "posterior")
+    known = {path: explanation for path in posteriors_first if (explanation := found[path])}
+    return _as_one(known) if len(known) == len(found) else None
+
+
+def _following_the_posteriors(
+    found: Mapping[str, Explanation | None], differences: Mapping[str, Difference]
+) -> list[str]:
+    """Return the parts of a prediction that differ only because its posteriors do: the classes and scores."""
+    posterior, scores = found.get("posterior"), found.get("x")
+    if posterior is None or posterior.cause not in (Cause.DIVISOR, Cause.PRIOR):
+        return []
+    following = []
+    if "class" in found and _follows(differences["class"].python, differences["posterior"].python):
+        following.append("class")
+    if scores is not None and (posterior.cause, scores.cause) == (Cause.PRIOR, Cause.OFFSET):
+        following.append("x")
+    return following
+
+
+def _as_one(by_path: Mapping[str, Explanation]) -> Explanation | None:
+    """Merge the parts' explanations, with the advice for each cause given once."""
+    firsts: dict[Cause, Explanation] = {}
+    causes: dict[Cause, None] = {}
+    for explanation in by_path.values():
+        firsts.setdefault(explanation.cause, explanation)
+        causes |= dict.fromkeys(filter(None, (explanation.cause, explanation.also)))
+    if len(causes) > 2:
         return None
     sentences = []
-    for cause in dict.fromkeys(each.cause for each in known.values()):
-        first = next(each for each in known.values() if each.cause is cause)
-        paths = [path for path, each in known.items() if each == first]
-        sentences.append((f"In {listed(paths, most=3)}: " if paths[0] else "") + first.advice)
-    return Explanation(causes[0], " ".join(sentences), *causes[1:])
+    for first in firsts.values():
+        paths = [path for path, explanation in by_path.items() if explanation == first]
+        sentences.append(f"In {listed(paths, most=3)}: {first.advice}" if paths[0] else first.advice)
+    cause, *also = causes
+    return Explanation(cause, " ".join(sentences), *also)
 
 
 def _follows(labels: Array, posterior: Array) -> bool:
-    """Whether the labels go one to one with the posteriors' largest columns."""
+    """Tell whether the labels go one to one with the posteriors' largest columns."""
     if posterior.values.ndim != 2 or labels.values.shape != posterior.values.shape[:1]:
         return False
     pairs = set(zip(labels.values.tolist(), posterior.values.argmax(axis=1).tolist(), strict=True))
@@ -116,6 +133,7 @@ def _follows(labels: Array, posterior: Array) -> bool:
 
 
 def _explanation(difference: Difference, is_column: bool) -> Explanation | None:
+    """Return the first cause that undoes a difference, or else two that do so together."""
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # about columns that are all NaN
         searches = [*_FOR_ANY, *_in_place(difference), _relabelled.labels]
@@ -130,7 +148,7 @@ def _explanation(difference: Difference, is_column: bool) -> Explanation | None:
 
 
 def _in_place(difference: Difference) -> list[_Search]:
-    """The searches for two arrays that already stand side by side."""
+    """Return the searches that suit two arrays of one shape and the same names. Others get none."""
     python, r = difference.python, difference.r
     is_alike = (python.values.shape, python.kind, python.levels) == (
         r.values.shape,
@@ -145,7 +163,7 @@ def _in_place(difference: Difference) -> list[_Search]:
 
 
 def _half_undone(difference: Difference) -> Iterator[tuple[Explanation, Difference]]:
-    """Rearrangements that may be the first of two causes, each with what it leaves."""
+    """Yield each rearrangement that may be the first of two causes, with the difference that it leaves."""
     python, r = difference.python, difference.r
 
     def leaving(found: Array) -> Difference:
@@ -161,10 +179,8 @@ def _half_undone(difference: Difference) -> Iterator[tuple[Explanation, Differen
         )
     if python.values.shape != r.values.shape:
         return
-    for axis, (found, expected) in enumerate(zip(python.names, r.names, strict=True)):
-        if found is None or expected is None or found is expected or not found.is_unique:
-            continue
-        if expected.is_unique and (order := found.get_indexer(expected)).min() >= 0:
+    for axis, python_names, r_names in difference.axes_with_other_names():
+        if (order := _rearranged.positions_of(r_names, python_names)) is not None:
             yield (
                 Explanation(Cause.ORDER, "Its names run in another order."),
                 leaving(python.taken(order, axis)),
@@ -175,8 +191,11 @@ def _half_undone(difference: Difference) -> Iterator[tuple[Explanation, Differen
 
 
 def _is_rounding_noise(difference: Difference) -> bool:
-    """As the means of centred columns are. Tiny probabilities are not, and have no negative among them."""
-    python, r = some(difference.python.values), some(difference.r.values)
+    """Tell whether both sides are zero but for rounding, as the means of centred columns are.
+
+    Tiny probabilities are not noise. They are told from it by having no negative among them.
+    """
+    python, r = sample_of(difference.python.values), sample_of(difference.r.values)
     if difference.python.is_text or difference.r.is_text or python.shape != r.shape:
         return False
     with np.errstate(invalid="ignore"):

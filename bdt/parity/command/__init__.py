@@ -1,4 +1,4 @@
-"""`bdt compare`: from two paths to a report's folder."""
+"""Carry out `bdt compare`, from two paths to a report's folder."""
 
 from bdt.parity.command._assertion import assert_port_agrees
 from bdt.parity.command._request import ComparisonRequest, withdraw_earlier_report

@@ -1,4 +1,4 @@
-"""The command, as one call for a test."""
+"""Offer the command as one call, for use in a test."""
 
 import shutil
 from os import PathLike, fspath

@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Experiments:
-    """`found` is the comparison on the user's own data, and `judge` makes another for an edited port.
+    """This runs the repair and the variations that a request asks for.
 
-    The packages that do the work are imported only when they are needed, since libcst is slow to load.
+    `found` is the comparison on the user's own data, and `judge` makes another for an edited port. The
+    packages that do the work are imported only when they are needed, since libcst is slow to load.
     """
 
     request: ComparisonRequest

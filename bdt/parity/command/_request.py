@@ -1,4 +1,4 @@
-"""What the user asked for, and the slips in it that can be refused before anything is run."""
+"""Hold what the user asked for, and refuse the mistakes in it before anything is run."""
 
 import stat
 from collections.abc import Collection, Iterable
@@ -17,6 +17,8 @@ _START_BYTES = 1_000
 
 @dataclass(frozen=True)
 class ComparisonRequest:
+    """This holds the command's arguments and options."""
+
     r_side: Path
     python_side: Path
     folder: Path
@@ -44,9 +46,8 @@ class ComparisonRequest:
 
     @property
     def has_r_script(self) -> bool:
-        return self.r_side.suffix.lower() not in (*TABLES, *_WORKSPACES) and b"\0" not in _start_of(
-            self.r_side
-        )
+        is_data = self.r_side.suffix.lower() in (*TABLES, *_WORKSPACES)
+        return not is_data and b"\0" not in _start_of(self.r_side)
 
     @property
     def has_port(self) -> bool:
@@ -67,6 +68,18 @@ def withdraw_earlier_report(
 
 
 def check(request: ComparisonRequest) -> None:
+    """Raise an error for any mistake in the request that shows before a script is run."""
+    _check_sides(request)
+    _check_options(request)
+    if request.varies:
+        _check_variation(request)
+    files = [RESULTS, PATCH] if request.repair else [RESULTS]
+    check_folder(request.folder, "compare", files, [request.r_side, request.python_side])
+    check_junit(request, [])
+    _check_plan_to_write(request)
+
+
+def _check_sides(request: ComparisonRequest) -> None:
     script, port = request.r_side, request.python_side
     for path in (script, port):
         if not stat.S_ISREG(path.stat().st_mode):
@@ -75,12 +88,16 @@ def check(request: ComparisonRequest) -> None:
         raise BdtError("Give R's side first, and then its port in Python.")
     if script.samefile(port) and script.suffix.lower() not in DOCUMENTS:
         raise BdtError(f"Both sides are the same file, {script}.")
-    if (
-        request.has_r_script
-        and _start_of(script).lstrip().startswith(b"{")
-        and b'"cells"' in _start_of(script)
-    ):
+    if request.has_r_script and _is_a_notebook(script):
         raise BdtError(f"{script} is not an R script, an R Markdown document, a workspace or a table.")
+
+
+def _is_a_notebook(path: Path) -> bool:
+    start = _start_of(path)
+    return start.lstrip().startswith(b"{") and b'"cells"' in start
+
+
+def _check_options(request: ComparisonRequest) -> None:
     for option, folder in (("--cwd", request.in_r.cwd), ("--project", request.project)):
         if folder is not None and not folder.is_dir():
             raise BdtError(f"{option} names {folder}, which is not a folder.")
@@ -89,12 +106,7 @@ def check(request: ComparisonRequest) -> None:
     if request.repair and not request.has_port:
         raise BdtError("--repair edits a Python script or a notebook, and a table is neither.")
     if (request.store or request.stored) and not request.has_r_script:
-        raise BdtError(f"Answers are stored for a script or a document, and {script} is neither.")
-    if request.varies:
-        _check_variation(request)
-    check_folder(request.folder, "compare", [RESULTS, *([PATCH] if request.repair else [])], [script, port])
-    check_junit(request, [])
-    _check_plan_to_write(request)
+        raise BdtError(f"Answers are stored for a script or a document, and {request.r_side} is neither.")
 
 
 def _check_variation(request: ComparisonRequest) -> None:
@@ -110,6 +122,7 @@ def _check_variation(request: ComparisonRequest) -> None:
 
 
 def check_junit(request: ComparisonRequest, used: Iterable[Path]) -> None:
+    """Refuse a path for the XML that would replace a part of the report, or one of these files."""
     if request.junit is None:
         return
     junit, folder = request.junit.resolve(), request.folder.resolve()

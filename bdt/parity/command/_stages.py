@@ -16,14 +16,14 @@ from bdt.parity.experiments import Repair, Variations, with_tighter_solvers
 from bdt.parity.items import Side, side_of
 from bdt.parity.plan import Plan, read_plan
 from bdt.parity.recording import Recording, recording_of, replayed, table_recording, workspace_recording
-from bdt.parity.reporting import ComparisonRecord, Secrets, page, plan_text, summary_lines
+from bdt.parity.reporting import ComparisonRecord, Secrets, junit_xml, page, plan_text, summary_lines
 from bdt.parity.running import TABLES, Original, Port, Running, Trace, located
 from bdt.parity.verdicts import Audit, Verdict, audit, depends_on_a_solver
 from bdt.report import Progress, Writer, write_report, writer_of
 
 
 class ComparisonRun:
-    """One run of the command. `record` waits for the scripts, and `report` does all the rest."""
+    """This is one run of the command. `record` waits for the scripts, and `report` does all the rest."""
 
     def __init__(
         self, request: ComparisonRequest, progress: Progress, original: Original | None, port: Port | None
@@ -55,6 +55,7 @@ class ComparisonRun:
             self._r, self._python = map(side_of, pool.map(partial(table_recording, key=plan.key), sides))
 
     def _without_running(self) -> Recording:
+        """Return R's side from stored answers, a saved workspace or a table."""
         path = self._request.r_side
         if self._request.has_r_script:
             return replayed(path, self._request.in_r)
@@ -75,6 +76,10 @@ class ComparisonRun:
             return running.finished()
 
     def report(self) -> tuple[list[str], bool]:
+        """Compare the two sides and write the report.
+
+        Return the terminal's lines, and whether the port fails.
+        """
         request, secrets = self._request, Secrets([self._r.recording, self._python.recording])
         found = self._audit(self._python, self._progress)
         if self._needs_a_tighter_run(found):
@@ -92,7 +97,7 @@ class ComparisonRun:
             secrets.withhold_from(each)
         date = datetime.now().astimezone().isoformat(timespec="seconds")
         record = ComparisonRecord(found, repair, date, request.command, request.folder, secrets, variations)
-        others |= {} if request.junit is None else {request.junit: writer_of(record.junit_xml())}
+        others |= {} if request.junit is None else {request.junit: writer_of(junit_xml(record))}
         written = write_report(
             page(record), request.folder, [path for path in inputs if path.exists()], others
         )
@@ -104,6 +109,7 @@ class ComparisonRun:
         return audit(self._r, python, self._plan, progress, self._tighter, self._handed_over)
 
     def _needs_a_tighter_run(self, found: Audit) -> bool:
+        """Tell whether a solver of R's had a part in a failure, or in something to be stored."""
         if self._r.recording.source != "live R" or not self._request.may_run_again(
             self._r.recording.files.outside
         ):

@@ -26,42 +26,61 @@ def store(audit: Audit, tighter: Side | None, setting: Setting, secrets: Secrets
     remarks, stored = [], []
     for item in r.items:
         is_wanted = scope.is_needed(item) or item.role is Role.TEXT
-        skips = [entry for entry in scope.entries(item) if entry.skip and entry.part]
+        skips = _skipped_parts(item, scope)
         obstacle = _obstacle(item, skips, secrets) if is_wanted else ""
         if is_wanted and not obstacle:
-            stored += [] if item.role is Role.TEXT else [item]
-            twin = tighter and depends_on_a_solver(item) and tighter.by_name.get(item.name)
-            for side, own in [(r, item), *([(tighter, twin)] if tighter and twin else [])]:
-                kept |= {observation: _kept(observation, side, skips) for observation in own.observations}
-                if own.figure is not None:
-                    kept[own.first] = Kept(figure=_figure_to_keep(own.figure, audit, item))
+            kept |= _what_to_keep(item, skips, audit, tighter)
+            stored.append(item)
         elif item.role is Role.RESULT:
-            remarks += [f"{item.title} {obstacle}, so it was not stored."] if obstacle else []
+            # It is marked as lacking, so that a replay cannot pass without it.
             kept = dict.fromkeys(item.observations, Kept(is_needed=True)) | kept
-    recording = replace(r.recording, tighter=None if tighter is None else tighter.recording)
-    store_answers(recording, setting, kept, asked)
+            if obstacle:
+                remarks.append(f"{item.title} {obstacle}, so it was not stored.")
+    store_answers(
+        replace(r.recording, tighter=None if tighter is None else tighter.recording), setting, kept, asked
+    )
     return [_contents(r, stored), *remarks]
 
 
+def _skipped_parts(item: Item, scope: Scope) -> list[Entry]:
+    return [entry for entry in scope.entries(item) if entry.skip and entry.part]
+
+
+def _what_to_keep(
+    item: Item, skips: Sequence[Entry], audit: Audit, tighter: Side | None
+) -> dict[Observation, Kept]:
+    """Return what is stored of an item, and of its twin in the tighter run if a solver had a part in it."""
+    versions = [(audit.r, item)]
+    if tighter is not None and depends_on_a_solver(item) and item.name in tighter.by_name:
+        versions.append((tighter, tighter.by_name[item.name]))
+    kept: dict[Observation, Kept] = {}
+    for side, own in versions:
+        kept |= {observation: _kept(observation, side, skips) for observation in own.observations}
+        if own.figure is not None:
+            kept[own.first] = Kept(figure=_figure_to_keep(own.figure, audit, item))
+    return kept
+
+
 def _figure_to_keep(figure: Figure, audit: Audit, item: Item) -> Figure:
-    """The rows behind a histogram or a box are a step, and so are kept only if the steps are."""
+    """Return a figure without the rows behind its histograms and boxes, unless steps are kept too."""
     outcome = audit.by_item[item].figure
     return figure if audit.plan.strict else without_samples(figure, outcome.redrawn if outcome else {})
 
 
 def _contents(r: Side, stored: Sequence[Item]) -> str:
-    entries = ", ".join(f"{item.title}{_extent_of(item)}" for item in stored)
+    entries = ", ".join(f"{item.title}{_extent_of(item)}" for item in stored if item.role is not Role.TEXT)
     return f"Stored in {stored_path(r.recording.script)}: {entries or 'no value'}."
 
 
 def _extent_of(item: Item) -> str:
-    """The file is meant to be shared, so the user must see any rows of data that it holds."""
+    """Say how many rows or points an item has. The file is to be shared, so the user must see that."""
     if item.figure is not None:
         return f" ({counted(item.figure.size, 'point')}{', and its picture' * bool(item.figure.picture)})"
     return f" ({counted(item.rows_and_columns[0], 'row')})" if item.rows_and_columns else ""
 
 
 def _obstacle(item: Item, skips: Sequence[Entry], secrets: Secrets) -> str:
+    """Say why an item must not be stored, or return no text if it may be."""
     if secrets.are_in(item):
         return "holds a value from the environment"
     if skips and not all(

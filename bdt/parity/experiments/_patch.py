@@ -1,4 +1,4 @@
-"""The edits that worked, and the patch that makes them in the user's own file."""
+"""Hold the edits that worked, and write the patch that makes them in the user's own file."""
 
 import difflib
 import io
@@ -13,6 +13,8 @@ from bdt.parity.verdicts import Audit, Fix
 
 @dataclass(frozen=True)
 class Repair:
+    """This is the outcome of `--repair`."""
+
     fixes: Sequence[Fix]
     after: Audit  # of the port with them
     runs: int

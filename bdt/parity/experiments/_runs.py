@@ -14,7 +14,7 @@ _MOST_AT_ONCE = 4
 
 
 def runs_at_once(script: Original | Port) -> int:
-    """A script that may write outside its copy runs alone."""
+    """Return how many copies of a script may run together. One that may write outside its copy runs alone."""
     return min(os.cpu_count() or 1, _MOST_AT_ONCE) if script.is_trial else 1
 
 

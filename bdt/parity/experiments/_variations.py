@@ -1,4 +1,4 @@
-"""What a comparison on varied data found."""
+"""Hold what a comparison on varied data found."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from bdt.parity.verdicts import Audit, Finding, Fix
 
 @dataclass(frozen=True)
 class Divergence:
-    """One way in which the port parts from R on some data: a first difference, or an error."""
+    """This is one way in which the port parts from R on some data: a first difference, or an error."""
 
     name: str  # of R's value where it starts; or the port's place, if that fails
     audit: Audit | None = None
@@ -19,7 +19,7 @@ class Divergence:
 
     @property
     def symptom(self) -> object:
-        """What must stay the same while the data are cut down, lest it turn into another fault."""
+        """This must stay the same while the data are cut down, lest it turn into another fault."""
         if self.start is None:
             return self.error.partition(":")[0]
         worsts = [finding.comparison.worst for finding in (self.start, self.results[0])]
@@ -28,7 +28,7 @@ class Divergence:
 
 @dataclass(frozen=True)
 class Counterexample:
-    """Data on which the two sides part."""
+    """These are data on which the two sides part."""
 
     description: str  # as in "a gap in 'dose'"
     divergence: Divergence
@@ -39,7 +39,7 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Variations:
-    """The outcome of `--vary` or `--data`."""
+    """This is the outcome of `--vary` or `--data`."""
 
     tables: Sequence[str]
     runs: int  # of R, for any purpose
@@ -59,7 +59,7 @@ class Variations:
 
     @property
     def is_whole(self) -> bool:
-        """Whether other data stood in for every table, and changed every result."""
+        """Tell whether other data stood in for every table, and changed every result."""
         return not (self.unvaried or self.not_given or self.unchanged)
 
     @property

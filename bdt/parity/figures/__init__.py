@@ -1,4 +1,4 @@
-"""Figures as data: one form for R's and matplotlib's, and the comparison of what they draw.
+"""Read R's figures and matplotlib's into one form, and compare what they draw.
 
 A reader runs inside each side (`r/` and `_matplotlib.py`) and gives a record, which becomes a `Figure`. Two
 panels are compared in four steps. Their shapes are sorted into kinds of layer, the port's axes are read in

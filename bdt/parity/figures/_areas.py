@@ -39,7 +39,7 @@ def _are_one_path(path: Floats, other: Floats) -> bool:
 
 
 def _as_lines(area: Layer, edges: Sequence[Floats]) -> Iterator[Layer]:
-    """The floor at 0 is no curve, and nor is one stroke that only closes the outline."""
+    """Yield an area's edges as lines, but for a floor at 0 and a stroke that only closes the outline."""
     for edge in edges:
         only_closes_it = len(edge) == 2 < max(map(len, edges))
         if len(edge) > 1 and edge[:, 1].any() and not only_closes_it:
@@ -58,13 +58,13 @@ def _sides_of(area: Layer) -> tuple[Floats, Floats]:
 
 
 def _without_walls(side: Floats) -> Floats:
-    """The upright strokes at an area's ends only join its two sides."""
+    """Return one side of an area without the upright strokes at its ends, which only join the sides."""
     moves = np.flatnonzero(side[1:, 0] != side[:-1, 0])
     return side[moves[0] : moves[-1] + 2] if len(moves) else side
 
 
 def as_a_violin(area: Layer) -> Layer:
-    """A violin has two vertices at each height, whose distance apart is its density."""
+    """Read an area as a violin if it has two vertices at each height. Their distance is its density."""
     if area.kind != "area" or len(area) < _LEAST_VIOLIN_VERTICES:
         return area
     y, places = np.unique(area.y, return_inverse=True)
@@ -78,7 +78,7 @@ def as_a_violin(area: Layer) -> Layer:
 
 
 def outline_as_a_histogram(path: Layer) -> Layer:
-    """A staircase has a bin under each of its level strokes."""
+    """Read a staircase as a histogram, with a bin under each of its level strokes."""
     if path.kind not in ("line", "area") or not is_a_staircase(path.table("xy")) or not np.ptp(path.x):
         return path
     edges, strokes = distinct(path.x), np.flatnonzero(np.diff(path.x))

@@ -1,9 +1,10 @@
-"""An axis with the marks along it, and a way to read one of the port's axes in the units of R's.
+"""Read one of the port's axes in the units of R's.
 
 The same data get other coordinates in each library. Bars stand at 0.7 and 1.9 in R, and at 0 and 1 in pandas.
-A time is in seconds, days or years, and plotnine draws a logarithm where R draws the number. Each `Reading`
-undoes one such habit, and two panels agree if they do so under any reading that their axes allow.
-`_scales.py` finds the readings of an axis of numbers, and `_categories.py` those of an axis of categories.
+A time is in seconds, days or years, and plotnine draws a logarithm where R draws the number. A reading, or
+`UnitConversion`, undoes one such habit. Two panels agree if they do so under any reading that their axes
+allow. `_scales.py` finds the readings of an axis of numbers, and `_categories.py` those of an axis of
+categories.
 """
 
 from collections.abc import Callable, Sequence
@@ -39,7 +40,7 @@ _LABELLINGS += [partial(np.multiply, factor) for factor in (100, 1e-3, 1e-6, 1e-
 
 @dataclass(frozen=True)
 class UnitConversion:
-    """How to bring each side's coordinates to the same units."""
+    """This brings each side's coordinates to the same units."""
 
     python: Map = unchanged
     r: Map = unchanged
@@ -60,7 +61,7 @@ class UnitConversion:
 
 @dataclass(frozen=True)
 class DrawnAxis:
-    """An axis, with the places along it of a panel's marks."""
+    """This is an axis, with the places along it of a panel's marks."""
 
     axis: Axis
     places: Floats
@@ -79,12 +80,12 @@ class DrawnAxis:
 
     @cached_property
     def distinct_places(self) -> Floats:
-        """Those of its bars, boxes or tiles, or else those of all its marks."""
+        """These are the places of its bars, boxes or tiles, or else those of all its marks."""
         return self.stands if len(self.stands) else distinct(self.places)
 
     @cached_property
     def labelling(self) -> Map | None:
-        """The function that gives its labels from their coordinates, if they are such numbers."""
+        """This is the function that gives its labels from their coordinates, if they are such numbers."""
         numbers = np.array([number_in(label) for label in self.axis.labels if label], float)
         ticks = self.axis.ticks[np.array([bool(label) for label in self.axis.labels], bool)]
         for labelling in _LABELLINGS if len(numbers) else ():
@@ -94,12 +95,12 @@ class DrawnAxis:
 
     @property
     def is_named(self) -> bool:
-        """Whether its labels say something else than the numbers at which they stand."""
+        """Tell whether its labels say something else than the numbers at which they stand."""
         return any(self.axis.labels) and (self.axis.is_discrete or self.labelling is None)
 
     @cached_property
     def has_categories(self) -> bool:
-        """Whether each mark belongs to one of its named ticks."""
+        """Tell whether each mark belongs to one of its named ticks."""
         if self.axis.is_discrete or not self.is_named:
             return self.is_named
         ticks, places = self.axis.ticks, self.stands if len(self.stands) else self.places
@@ -109,7 +110,7 @@ class DrawnAxis:
 
     @property
     def only_counts(self) -> bool:
-        """Whether its marks stand at 0, 1, 2 and so on, or as R lays out an image that has no coordinates."""
+        """Tell whether its marks stand at 0, 1, 2 and so on, or as in R's image with no coordinates."""
         places = self.distinct_places
         counts = [np.arange(len(places)) + start for start in (0, 0.5, 1)]
         counts += [np.linspace(0, 1, len(places))] if self.has_tiles else []

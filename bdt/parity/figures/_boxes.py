@@ -6,6 +6,7 @@ ends, and its outliers lie in line with those.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,27 +17,31 @@ from bdt.parity.figures._numbers import are_close, joined, largest
 _MOST_VERTICES = 11  # of an outline with notches
 
 
+class _Box(NamedTuple):
+    x: float
+    values: Floats  # the five statistics, from the lower whisker up, and then the outliers
+    parts: list[Layer]  # the other layers that draw it
+
+
 def with_boxes(layers: Sequence[Layer]) -> list[Layer]:
     """Return the layers, with a layer of the kind "box" in place of the parts of each box."""
     rest, boxes = _one_stroke_each(layers), []
-    for outline in [layer for layer in rest if _is_an_outline(layer)]:
-        x, y = _span(outline, "x"), _hinges(outline)
-        if outline in rest and (found := _box_in(x, y, [layer for layer in rest if layer is not outline])):
-            values, parts = found
-            boxes.append(
-                replace(outline, kind="box", columns={"x": np.full(len(values), x.mean()), "y": values})
-            )
-            rest = [layer for layer in rest if layer is not outline and layer not in parts]
-    for point in [layer for layer in rest if layer.kind == "points" and len(layer) == 1]:
-        if found := _slim_box_at(point, rest):
-            values, parts = found
-            boxes.append(replace(point, kind="box", columns={"x": np.full(5, point.x[0]), "y": values}))
-            rest = [layer for layer in rest if layer is not point and layer not in parts]
+    for may_be_a_box, box_at in ((_is_an_outline, _box_in), (_is_one_point, _slim_box_at)):
+        for start in list(filter(may_be_a_box, rest)):
+            others = [layer for layer in rest if layer is not start]
+            if start in rest and (box := box_at(start, others)):
+                columns = {"x": np.full(len(box.values), box.x), "y": box.values}
+                boxes.append(replace(start, kind="box", columns=columns))
+                rest = [layer for layer in others if layer not in box.parts]
     return [*boxes, *rest]
 
 
-def _slim_box_at(median: Layer, layers: Sequence[Layer]) -> tuple[Floats, list[Layer]] | None:
-    """Inside a violin, seaborn draws a box as a point on a thick stroke, which lies on a thin one."""
+def _is_one_point(layer: Layer) -> bool:
+    return layer.kind == "points" and len(layer) == 1
+
+
+def _slim_box_at(median: Layer, layers: Sequence[Layer]) -> _Box | None:
+    """Return the box round a point, as seaborn draws it in a violin: a thick stroke on a thin one."""
     strokes = [
         layer for layer in layers if layer.kind == "segments" and (_span(layer, "x") == median.x[0]).all()
     ]
@@ -44,7 +49,7 @@ def _slim_box_at(median: Layer, layers: Sequence[Layer]) -> tuple[Floats, list[L
         return None
     (lower, upper), (low, high) = sorted((_span(layer, "y") for layer in strokes), key=np.ptp)
     values = np.array([low, lower, median.y[0], upper, high])
-    return (values, strokes) if (np.diff(values) >= 0).all() else None
+    return _Box(median.x[0], values, strokes) if (np.diff(values) >= 0).all() else None
 
 
 def _one_stroke_each(layers: Sequence[Layer]) -> list[Layer]:
@@ -68,38 +73,62 @@ def _span(layer: Layer, side: str) -> Floats:
 
 
 def _hinges(outline: Layer) -> Floats:
-    """A notch may reach beyond the box, whose ends are its level strokes."""
+    """Return the heights of a box's ends. Those are its level strokes, since a notch may reach beyond."""
     is_level = (outline.y == np.roll(outline.y, 1)) & (outline.x != np.roll(outline.x, 1))
     ends = outline.y[is_level]
     return np.array([ends.min(), ends.max()]) if len(ends) > 1 else _span(outline, "y")
 
 
-def _box_in(x: Floats, y: Floats, layers: Sequence[Layer]) -> tuple[Floats, list[Layer]] | None:
-    """Return the statistics and the outliers of the box with these sides, and the layers that draw it."""
-    scale = largest(x) + 1
-    in_line = [
-        layer
-        for layer in layers
-        if layer.kind in ("segments", "points", "rectangles") and np.isfinite(span := _span(layer, "x")).all()
-        if are_close(span.mean(), x.mean(), scale) and np.ptp(span) <= np.ptp(x) * (1 + 1e-9)
-    ]
-    strokes = [layer for layer in in_line if layer.kind == "segments"]
-    whiskers = [layer for layer in strokes if np.ptp(_span(layer, "x")) == 0]
-    across = [layer for layer in strokes if layer not in whiskers and np.ptp(_span(layer, "y")) == 0]
-    inside = [layer for layer in across if are_close(layer.y.clip(*y), layer.y, largest(y)).all()]
-    if not (inside and whiskers):
+def _box_in(outline: Layer, layers: Sequence[Layer]) -> _Box | None:
+    """Return the box that has this outline, or None unless it has a median and a whisker."""
+    x, y = _span(outline, "x"), _hinges(outline)
+    in_line = [layer for layer in layers if _is_centred_within(layer, x)]
+    upright, level = _strokes_among(in_line)
+    median = _median_among(level, y)
+    if median is None or not upright:
         return None
-    # A cap may lie on the box's end, and the mean may have a stroke too. The median's is the widest.
-    median = max(inside, key=lambda layer: (np.ptp(_span(layer, "x")).round(9), y[0] < layer.y[0] < y[1]))
-    whiskers = [layer for layer in whiskers if are_close(_span(layer, "y")[:, None], y, largest(y)).any()]
-    reach = joined([y, *(_span(layer, "y") for layer in whiskers)])
+    whiskers = [stroke for stroke in upright if are_close(_span(stroke, "y")[:, None], y, largest(y)).any()]
+    reach = joined([y, *(_span(whisker, "y") for whisker in whiskers)])
     low, high = reach.min(), reach.max()
-    caps = [layer for layer in across if layer.y[0] in (low, high)]
-    outliers = [
-        layer
-        for layer in in_line
-        if layer.kind == "points" and np.ptp(layer.x) == 0 and ((layer.y < low) | (layer.y > high)).all()
+    caps = [stroke for stroke in level if stroke.y[0] in (low, high)]
+    outliers = [layer for layer in in_line if _are_outliers(layer, low, high)][:1]
+    fills = [layer for layer in in_line if layer.kind == "rectangles" and (_span(layer, "y") == y).all()]
+    values = joined([np.array([low, y[0], median.y[0], y[1], high]), *(layer.y for layer in outliers)])
+    return _Box(x.mean(), values, [median, *whiskers, *caps, *outliers, *fills])
+
+
+def _is_centred_within(layer: Layer, x: Floats) -> bool:
+    """Tell whether a simple shape has the same middle as a box with these sides, and is no wider."""
+    if (
+        layer.kind not in ("segments", "points", "rectangles")
+        or not np.isfinite(span := _span(layer, "x")).all()
+    ):
+        return False
+    return bool(are_close(span.mean(), x.mean(), largest(x) + 1) and np.ptp(span) <= np.ptp(x) * (1 + 1e-9))
+
+
+def _strokes_among(layers: Sequence[Layer]) -> tuple[list[Layer], list[Layer]]:
+    """Return the upright strokes, and the level ones."""
+    strokes = [layer for layer in layers if layer.kind == "segments"]
+    upright = [stroke for stroke in strokes if np.ptp(_span(stroke, "x")) == 0]
+    return upright, [
+        stroke for stroke in strokes if stroke not in upright and np.ptp(_span(stroke, "y")) == 0
     ]
-    twins = [layer for layer in in_line if layer.kind == "rectangles" and (_span(layer, "y") == y).all()]
-    values = joined([np.array([low, y[0], median.y[0], y[1], high]), *(layer.y for layer in outliers[:1])])
-    return values, [median, *whiskers, *caps, *outliers[:1], *twins]
+
+
+def _median_among(level: Sequence[Layer], hinges: Floats) -> Layer | None:
+    """Return the widest stroke inside a box. A cap may lie on its end, and the mean may have a stroke too."""
+
+    def rank(stroke: Layer) -> tuple[float, bool]:
+        return np.ptp(_span(stroke, "x")).round(9), hinges[0] < stroke.y[0] < hinges[1]
+
+    inside = (
+        stroke for stroke in level if are_close(stroke.y.clip(*hinges), stroke.y, largest(hinges)).all()
+    )
+    return max(inside, key=rank, default=None)
+
+
+def _are_outliers(layer: Layer, low: float, high: float) -> bool:
+    return (
+        layer.kind == "points" and np.ptp(layer.x) == 0 and bool(((layer.y < low) | (layer.y > high)).all())
+    )

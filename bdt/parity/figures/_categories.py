@@ -1,4 +1,7 @@
-"""The readings of an axis of categories. A mark belongs to the nearest, so dodging and jitter fall away."""
+"""Find the readings of an axis of categories.
+
+A mark belongs to the nearest category, so dodging and jitter fall away.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -34,7 +37,7 @@ def by_names(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
 
 
 def by_values(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
-    """One side may take numbers or dates as categories, and the other draw them on a scale."""
+    """Read categories as the numbers or dates that they name, if the other side draws those on a scale."""
     for named, other in ((r, python), (python, r)):
         values = np.array([value_of(label) for label in named.axis.labels], float)
         if named.has_categories and not other.has_categories and not np.isnan(values).any():
@@ -45,24 +48,31 @@ def by_values(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
 
 def by_order(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
     """Pair the categories in their order, if names are lacking and those that are there allow it."""
-    are_categories = r.axis.is_discrete or r.has_categories or python.has_categories
-    is_counted = (python.is_named and python.only_counts) or (r.has_tiles and r.only_counts)
-    if not (are_categories or is_counted):
-        return
     r_places, places = r.distinct_places, python.distinct_places
-    if not len(r_places) == len(places) <= _MOST_CATEGORIES:
+    if not (_may_be_categories(r, python) and len(r_places) == len(places) <= _MOST_CATEGORIES):
         return
     r_names, codes = _names_at(r_places, r), np.arange(len(places), dtype=float)
     # An axis that runs the other way may be meant to show the categories in R's order, or in its own.
     for ordered in [places, places[::-1]] if r.axis.is_reversed != python.axis.is_reversed else [places]:
         names = list(zip(r_names, _names_at(ordered, python), strict=True))
-        both = [pair for pair in names if all(pair)]
-        scores = likeness([r_name for r_name, _ in both], [name for _, name in both])
-        if (scores.diagonal() >= scores.max(axis=0, initial=0)).all():
-            unrelated = [pair for pair, score in zip(both, scores.diagonal(), strict=True) if not score]
+        if (unrelated := _unrelated_in_order(names)) is not None:
             shown = [r_name or name or str(at) for at, (r_name, name) in enumerate(names, 1)]
             maps = _at_nearest(ordered, codes), _at_nearest(r_places, codes)
             yield UnitConversion(*maps, shown, _cause_of_unrelated(unrelated))
+
+
+def _may_be_categories(r: DrawnAxis, python: DrawnAxis) -> bool:
+    is_counted = (python.is_named and python.only_counts) or (r.has_tiles and r.only_counts)
+    return r.axis.is_discrete or r.has_categories or python.has_categories or is_counted
+
+
+def _unrelated_in_order(names: Sequence[tuple[str, str]]) -> list[tuple[str, str]] | None:
+    """Return the pairs of names that are quite unlike, or None if a name is more like another of R's."""
+    both = [pair for pair in names if all(pair)]
+    scores = likeness([r_name for r_name, _ in both], [name for _, name in both])
+    if not (scores.diagonal() >= scores.max(axis=0, initial=0)).all():
+        return None
+    return [pair for pair, score in zip(both, scores.diagonal(), strict=True) if not score]
 
 
 def _at_nearest(places: Floats, results: Floats) -> Map:
@@ -70,7 +80,10 @@ def _at_nearest(places: Floats, results: Floats) -> Map:
 
 
 def _cause_of_unrelated(pairs: Sequence[tuple[str, str]]) -> Cause | None:
-    """One name may be reworded, and a number spelt out. With two names, they may have changed places."""
+    """Return a cause unless some pairs of unlike names are only a matter of wording.
+
+    One name may be reworded, and a number may be spelt out. But two names may have changed places.
+    """
     are_values = [[value_of(name) is not None for name in pair] for pair in pairs if all(pair)]
     has_another_value = any(all(pair) for pair in are_values)
     return Cause.LABELS if has_another_value or sum(not any(pair) for pair in are_values) > 1 else None

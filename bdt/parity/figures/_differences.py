@@ -19,15 +19,15 @@ _WEIGHTS = (10, 1, 1, 1, 0.1)
 _DIGITS = (7, 12)  # the second, if the first shows no difference
 
 
-class Stray(NamedTuple):
-    """Some rows of a layer that the other side lacks."""
+class LoneMarks(NamedTuple):
+    """These are some rows of a layer that the other side lacks."""
 
     layer: Layer
     rows: Integers
 
 
-def strays(task: Task, match: Match) -> tuple[list[Stray], list[Stray]]:
-    """Return each side's lone marks. Of a curve or a box, those vertices stray that the other side lacks."""
+def lone_marks(task: Task, match: Match) -> tuple[list[LoneMarks], list[LoneMarks]]:
+    """Return each side's lone marks. Of a curve or a box, those are the vertices that the other lacks."""
     r_rows, r_wholes = _lone(task.r, match.r)
     rows, wholes = _lone(task.python, match.python)
     r_tables, tables = ([layer.table(_COLUMNS) for layer in side] for side in (r_wholes, wholes))
@@ -35,14 +35,16 @@ def strays(task: Task, match: Match) -> tuple[list[Stray], list[Stray]]:
     return r_rows + _lone(r_wholes, vertices.r)[0], rows + _lone(wholes, vertices.python)[0]
 
 
-def _lone(layers: Sequence[Layer], numbers: Sequence[Integers]) -> tuple[list[Stray], list[Layer]]:
+def _lone(layers: Sequence[Layer], numbers: Sequence[Integers]) -> tuple[list[LoneMarks], list[Layer]]:
     """Return the lone marks that are rows, and those that are whole layers."""
     lone = [(layer, marks) for layer, marks in zip(layers, numbers, strict=True) if LONE in marks]
-    rows = [Stray(layer, np.flatnonzero(marks == LONE)) for layer, marks in lone if len(marks) == len(layer)]
+    rows = [
+        LoneMarks(layer, np.flatnonzero(marks == LONE)) for layer, marks in lone if len(marks) == len(layer)
+    ]
     return rows, [layer for layer, marks in lone if len(marks) < len(layer)]
 
 
-def spots_of(found: Sequence[Stray]) -> Floats:
+def spots_of(found: Sequence[LoneMarks]) -> Floats:
     return np.vstack([no_spots(), *(layer.spots[rows] for layer, rows in found if layer.spots is not None)])
 
 
@@ -50,7 +52,7 @@ def spots_of_marks(layers: Sequence[Layer], numbers: Sequence[Integers], chosen:
     """Return where the marks with the chosen numbers lie."""
     found = []
     for layer, marks in zip(layers, numbers, strict=True):
-        found.append(Stray(layer, np.flatnonzero(np.resize(np.isin(marks, chosen), len(layer)))))
+        found.append(LoneMarks(layer, np.flatnonzero(np.resize(np.isin(marks, chosen), len(layer)))))
     return spots_of(found)
 
 
@@ -76,8 +78,8 @@ def lone_share(numbers: Sequence[Integers]) -> float:
 def sentence(
     kind: LayerKind,
     match: Match,
-    r_strays: Sequence[Stray],
-    python_strays: Sequence[Stray],
+    r_lone_marks: Sequence[LoneMarks],
+    python_lone_marks: Sequence[LoneMarks],
     axes: Sequence[UnitConversion],
 ) -> str:
     """Say how many marks differ, and give one of R's with the nearest of the port's."""
@@ -90,25 +92,28 @@ def sentence(
         opening = f"The {kind.one} differs."
     else:
         opening = f"Of R's {r_count:,} {kind.many}, {r_lone:,} {'differ' if r_lone > 1 else 'differs'}."
-    return f"{opening} {_example(kind, r_strays, python_strays, axes)}".strip()
+    return f"{opening} {_example(kind, r_lone_marks, python_lone_marks, axes)}".strip()
 
 
 def _example(
-    kind: LayerKind, r_strays: Sequence[Stray], python_strays: Sequence[Stray], axes: Sequence[UnitConversion]
+    kind: LayerKind,
+    r_lone_marks: Sequence[LoneMarks],
+    python_lone_marks: Sequence[LoneMarks],
+    axes: Sequence[UnitConversion],
 ) -> str:
-    if not r_strays:
+    if not r_lone_marks:
         shown = [
             _described(kind, layer, rows[0], axes)
-            for layer, rows in python_strays[:1]
+            for layer, rows in python_lone_marks[:1]
             if layer.kind != "grid"
         ]
         return "".join(f"Only the port has {example}." for example in shown)
-    layer, rows = r_strays[0]
-    if layer.sample is not None and python_strays and _is_all_its_own(layer, rows):
+    layer, rows = r_lone_marks[0]
+    if layer.sample is not None and python_lone_marks and _is_all_its_own(layer, rows):
         group = f" of the group {layer.label!r}" if layer.label else ""
         count = max(len(layer.sample.x), len(layer.sample.y))
         return f"No known method gives the port's {layer.sample.method} from R's {count:,} values{group}."
-    if (nearest := _nearest_to(layer, rows[0], python_strays)) is None:
+    if (nearest := _nearest_to(layer, rows[0], python_lone_marks)) is None:
         return f"R has {_described(kind, layer, rows[0], axes)}, which the port lacks."
     pairs = [
         [_described(kind, own, row, axes, digits) for own, row in ((layer, rows[0]), nearest)]
@@ -123,8 +128,8 @@ def _is_all_its_own(display: Layer, rows: Integers) -> bool:
     return display.kind != "box" and len(rows) == len(display)
 
 
-def _nearest_to(r: Layer, row: int, found: Sequence[Stray]) -> tuple[Layer, int] | None:
-    """Prefer a mark of the same shape and label, at the same place along x."""
+def _nearest_to(r: Layer, row: int, found: Sequence[LoneMarks]) -> tuple[Layer, int] | None:
+    """Return the port's lone mark that is nearest to R's. One of the same shape and label comes first."""
     alike = [each for each in found if each.layer.columns.keys() == r.columns.keys()] or found
     alike = [each for each in alike if each.layer.label == r.label] or alike
     target, candidates = r.rows([row]).table(_COLUMNS), []

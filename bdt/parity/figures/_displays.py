@@ -45,7 +45,7 @@ def _sums_of(drawn: Floats) -> Floats:
 
 
 def doubt_withheld(task: Task, match: Match) -> None:
-    """Without R's data, a display of the port's that is new may be right or wrong."""
+    """Leave in doubt each new display of the port's, if stored answers lack R's data for it."""
     lone = [marks for marks in match.python if LONE in marks]
     for layer, marks in zip(task.r, match.r, strict=True):
         if LONE in marks and lone and layer.sample is not None and layer.sample.is_withheld:
@@ -53,7 +53,7 @@ def doubt_withheld(task: Task, match: Match) -> None:
             marks[:] = lone.pop(0)[:] = EXCUSED
 
 
-def each_as_a_whole(are_one: Callable[[Layer, Layer, Task, Match], bool]) -> Callable[[Task], Match]:
+def matcher_of_wholes(are_one: Callable[[Layer, Layer, Task, Match], bool]) -> Callable[[Task], Match]:
     """Return a function that matches layers one to one, if `are_one` says that they show the same data."""
 
     def match_layers(task: Task) -> Match:
@@ -71,6 +71,7 @@ def each_as_a_whole(are_one: Callable[[Layer, Layer, Task, Match], bool]) -> Cal
 
 
 def are_one_histogram(r: Layer, python: Layer, task: Task, match: Match) -> bool:
+    """Tell whether the port has R's bins, or bins of its own that R's data fill."""
     r_bins, bins = _bins_of(r), _bins_of(python)
     if match.notes.note_digits(digits_of(r_bins[r_bins[:, 2] != 0], bins[bins[:, 2] != 0], task.rule)):
         return True
@@ -82,6 +83,7 @@ def _bins_of(histogram: Layer) -> Floats:
 
 
 def are_one_box(r: Layer, python: Layer, task: Task, match: Match) -> bool:
+    """Tell whether the port has R's box, or the box that another rule makes of R's data."""
     if not agree(r.x[:1], python.x[:1], task.rule):
         return False
     r_box, box = (np.concatenate([each.y[:5], np.sort(each.y[5:])]) for each in (r, python))

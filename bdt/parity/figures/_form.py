@@ -1,4 +1,4 @@
-"""The one form of a figure: it has panels, and a panel has layers, in the data's own units."""
+"""Define the one form of a figure: it has panels, and a panel has layers, in the data's own units."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ NOTHING: Floats = np.empty(0)
 
 
 class Trait(StrEnum):
-    """What a layer's numbers alone do not say of it."""
+    """This is something about a layer that its numbers alone do not say."""
 
     BAR = "bar"  # its rectangles stand for their lengths
     CODED = "coded"  # its z are only the codes of categories
@@ -38,7 +38,7 @@ class Trait(StrEnum):
 
 @dataclass(frozen=True)
 class DisplayData:
-    """The data from which R computed a display. Each of x and y lies along the axis of its name."""
+    """These are the data from which R computed a display. x and y lie along the axes of their names."""
 
     number: int  # no other sample in its figure has it
     method: str  # histogram, box, density or smoother
@@ -54,7 +54,7 @@ class DisplayData:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Marks of one kind and one look.
+    """This holds marks of one kind and one look.
 
     The columns are x and y for a place, x1 and y1 for a second place, z for a value at a place, and size.
     """
@@ -79,7 +79,7 @@ class Layer:
 
     @property
     def has_two_ends(self) -> bool:
-        """Whether each row is a segment or a rectangle, and not one place."""
+        """Tell whether each row is a segment or a rectangle, and not one place."""
         return "x1" in self.columns
 
     def along(self, side: str) -> Floats:
@@ -134,6 +134,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
+    """This is one pair of axes, with all that is drawn on them."""
+
     layers: Sequence[Layer]
     x: Axis
     y: Axis
@@ -147,7 +149,7 @@ class Panel:
 
     @property
     def labels(self) -> list[str]:
-        """Those of its groups."""
+        """These are the labels of its groups."""
         return list(dict.fromkeys(layer.label for layer in self.layers if layer.label))
 
     def of_kind(self, kind: str) -> list[Layer]:
@@ -159,6 +161,8 @@ class Panel:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """This is one picture, with any number of panels."""
+
     panels: Sequence[Panel] = ()
     unread: Sequence[str] = ()  # the kinds of layer that could not be read
     is_too_large: bool = False
@@ -167,12 +171,12 @@ class Figure:
 
     @property
     def size(self) -> int:
-        """How many points, vertices and cells it has."""
+        """This is its number of points, vertices and cells."""
         return sum(len(layer) for panel in self.panels for layer in panel.layers)
 
     @property
     def texts(self) -> list[str]:
-        """All the text that it shows."""
+        """This is all the text that it shows."""
         found = [self.file, *(text for panel in self.panels for text in (panel.title, *panel.captions))]
         found += [
             text

@@ -33,7 +33,7 @@ _MOST_GROUPS = 60
 
 
 class _Key(NamedTuple):
-    """A look, and what a legend or the layer itself calls it."""
+    """This is a look, with what a legend or the layer itself calls it."""
 
     label: str
     colour: str
@@ -82,7 +82,7 @@ def _flag(given: Any) -> bool:
 
 
 def _merged(panels: Sequence[Record]) -> list[Record]:
-    """After par(new = TRUE), R draws a new panel on the last. With the same axes, the two are one."""
+    """Merge each panel into the last if it has the same axes, as one does after par(new = TRUE)."""
     merged: list[Record] = []
     for panel in panels:
         if merged and len(frame := _frame_of(panel)) and np.array_equal(frame, _frame_of(last := merged[-1])):
@@ -131,11 +131,26 @@ def _axis_from(record: Record) -> Axis:
 
 def _layers_from(record: Record, legends: Sequence[Legend], number: int) -> Iterator[Layer]:
     """Yield a layer for each look that the record's rows have."""
+    if (whole := _whole_layer(record, number)) is None:
+        return
+    count = len(whole)
+    if step := _text(record.get("step")):
+        whole = _as_a_staircase(whole, step)
+    if (groups := _groups(record, count)) is None:
+        yield replace(whole, traits=whole.traits | {Trait.SHADED})
+        return
+    for key, rows in groups:
+        layer = whole if len(rows) == count else whole.rows(rows)
+        yield replace(layer, look=f"{key.colour} {key.symbol}", label=key.label or _label_of(key, legends))
+
+
+def _whole_layer(record: Record, number: int) -> Layer | None:
+    """Return all a record's rows as one layer, with short columns recycled, or None if one is empty."""
     columns = {name: _floats(record[name]) for name in (*ENDS, "z", "size") if name in record}
     if not all(map(len, columns.values())):
-        return
+        return None
     count = max(map(len, columns.values()), default=0)
-    whole = Layer(
+    return Layer(
         _text(record["kind"]),
         {
             name: column if len(column) == count else np.resize(column, count)
@@ -146,13 +161,6 @@ def _layers_from(record: Record, legends: Sequence[Legend], number: int) -> Iter
         levels=_floats(record["levels"]) if "levels" in record else None,
         sample=_sample_from(record["sample"], number) if record.get("sample") else None,
     )
-    if step := _text(record.get("step")):
-        whole = _as_a_staircase(whole, step)
-    if (groups := _groups(record, count)) is None:
-        yield replace(whole, traits=whole.traits | {Trait.SHADED})
-    for key, rows in groups or ():
-        layer = whole if len(rows) == count else whole.rows(rows)
-        yield replace(layer, look=f"{key.colour} {key.symbol}", label=key.label or _label_of(key, legends))
 
 
 def _groups(record: Record, count: int) -> list[tuple[_Key, Integers]] | None:

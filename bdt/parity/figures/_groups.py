@@ -16,9 +16,7 @@ from bdt.parity.figures._match import Match, Task
 class GroupFaults:
     sentence: str = ""
     marks: Integers = field(default_factory=lambda: np.empty(0, np.intp))  # those that are in the wrong group
-    unrelated: dict[str, str] = field(
-        default_factory=dict
-    )  # R's labels, each with a quite other of the port's
+    unrelated: dict[str, str] = field(default_factory=dict)  # R's labels, with the port's that are unlike
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,10 @@ def _overlaps(groups: np.ndarray, others: np.ndarray) -> Integers:
 
 
 def group_faults(task: Task, match: Match, noun: str, by_look: bool) -> GroupFaults:
-    """With `by_look`, a colour or a symbol makes a group even if no legend names it."""
+    """Check that the port groups and labels its marks as R does.
+
+    With `by_look`, a colour or a symbol makes a group even if no legend names it.
+    """
     if len(task.r) == 1 and not task.r[0].label:
         return GroupFaults()
     r = _Groups.of(task.r, match.r, match.next_number, by_look)
@@ -56,7 +57,11 @@ def group_faults(task: Task, match: Match, noun: str, by_look: bool) -> GroupFau
 
 
 def _only_decorate(r: Sequence[Layer], python: _Groups) -> bool:
-    """R's colours say no more than its axis does if each has one place on it, or if the port does without."""
+    """Tell whether R's colours say no more than its axis does.
+
+    That is so if each place on the axis has one colour, and either each colour has one place or the port has
+    no colours.
+    """
     looks = defaultdict[float, set[str]](set)
     for layer in r:
         if layer.kind == "points" and np.ptp(layer.x):
@@ -68,7 +73,7 @@ def _only_decorate(r: Sequence[Layer], python: _Groups) -> bool:
 
 
 def _mixed_group(r: _Groups, python: _Groups, noun: str) -> GroupFaults | None:
-    """The port may split one of R's groups further, but may not mix two."""
+    """Find a group of R's that the port mixes with another. The port may split one further."""
     shared = _overlaps(r.members, python.members)
     for label, group, counts in zip(r.labels, r.members, shared, strict=True):
         parts = python.members[counts == python.members.sum(axis=1)]
@@ -81,7 +86,7 @@ def _mixed_group(r: _Groups, python: _Groups, noun: str) -> GroupFaults | None:
 
 
 def _wrong_labels(r: _Groups, python: _Groups, task: Task, noun: str) -> GroupFaults:
-    """A label is wrong if it is more like another of R's, and R's own is more like another of the port's."""
+    """Find a label of the port's that is more like another of R's, while R's is more like another too."""
     r_labels, labels, unrelated = task.r_panel.labels, task.python_panel.labels, {}
     scores = likeness(r_labels, labels)
     for r_label, group, counts in zip(r.labels, r.members, _overlaps(r.members, python.members), strict=True):

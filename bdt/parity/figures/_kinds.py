@@ -1,4 +1,4 @@
-"""The table of the kinds of layer that are compared."""
+"""List the kinds of layer that are compared."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -51,6 +51,8 @@ def _a_part_of_a_box(layer: Layer, row: int, shown: Mapping[str, str]) -> str:
 
 @dataclass(frozen=True)
 class LayerKind:
+    """This says how the marks of one kind are measured, matched and described."""
+
     one: str  # what a mark is called
     many: str
     match: Callable[[Task], Match]
@@ -61,7 +63,7 @@ class LayerKind:
     stands_upright: bool = False  # to lay it on its side is a matter of style
 
 
-_whole = displays.each_as_a_whole
+_whole = displays.matcher_of_wholes
 
 KINDS = {
     "points": LayerKind("point", "points", rows.match_points, groups_by_look=True),

@@ -19,6 +19,9 @@ _NUMBER_IN_TEXT = re.compile(rf"(?<![\w.]){_NUMBER}")
 _DATE_FORMATS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%d", "%Y-%m", "%b %Y", "%B %Y", "%d %b %Y")
 _EPOCH = datetime.combine(date(1970, 1, 1), datetime.min.time())
 CLOSE_LIKENESS = 0.8  # as of labels that differ only in words which all of one side have
+# Two labels that have all the same words score less than equal ones. Two words score less if one is only the
+# other's start, and less again if they only have `_LEAST_RATIO` of their letters in common.
+_SAME_WORDS, _SAME_START, _NEAR_SPELLING = 0.9, 0.7, 0.4
 _LEAST_RATIO = 0.75
 _WEIGHT_OF_ORDER = 0.01
 _MOST_LOOSE_LABELS = 200  # beyond this, only equal labels are paired
@@ -83,7 +86,7 @@ def likeness(r: Sequence[str], python: Sequence[str]) -> Floats:
 
 
 def _likeness_of_order(label: str, other: str) -> float:
-    """Only the order of their words tells "a = 0, b = 1" from "a = 1, b = 0"."""
+    """Score the neighbouring words that two labels share. Only they tell "a=0, b=1" from "a=1, b=0"."""
     neighbours, others = (set(pairwise(words_in(each))) for each in (label, other))
     return len(neighbours & others) / max(len(neighbours | others), 1)
 
@@ -93,7 +96,7 @@ def _key_of(label: str) -> str | float:
 
 
 def _telling_words(labels: Sequence[str]) -> list[list[str]]:
-    """A word that all labels have, as in "Site A" and "Site B", tells none from another."""
+    """Return each label's words without those that all have, such as "Site" in "Site A" and "Site B"."""
     words = [words_in(label) for label in labels]
     common = set.intersection(*map(set, words)) if len(set(labels)) > 1 else set()
     return [[word for word in own if word not in common] or own for own in words]
@@ -106,16 +109,16 @@ def _likeness_of(words: Sequence[str], others: Sequence[str]) -> float:
         if word == other or not (word.isalpha() and other.isalpha()):
             return float(_key_of(word) == _key_of(other))
         if word.startswith(other) or other.startswith(word):
-            return 0.7 if min(len(word), len(other)) > 2 or len(words) == len(others) == 1 else 0.0
+            return _SAME_START if min(len(word), len(other)) > 2 or len(words) == len(others) == 1 else 0.0
         if word.endswith(other) or other.endswith(word):  # as "untreated" and "female" do
             return 0.0
-        return 0.4 * (SequenceMatcher(None, word, other).ratio() >= _LEAST_RATIO)
+        return _NEAR_SPELLING * (SequenceMatcher(None, word, other).ratio() >= _LEAST_RATIO)
 
     if not (words and others):
         return 0.0
     scores = np.array([[score(word, other) for other in others] for word in words])
     shared = (scores.max(axis=1).sum() + scores.max(axis=0).sum()) / (len(words) + len(others))
-    return 0.9 * max(float(shared), float("".join(words) == "".join(others)))
+    return _SAME_WORDS * max(float(shared), float("".join(words) == "".join(others)))
 
 
 def pair_labels(r: Sequence[str], python: Sequence[str]) -> dict[int, int]:

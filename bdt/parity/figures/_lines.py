@@ -29,7 +29,7 @@ _OTHER_POINTS = "A smooth curve is drawn through other points than R's, and was 
 
 @dataclass(frozen=True, eq=False)
 class _Line:
-    """One curve or one segment, and the place where its number goes."""
+    """This is one curve or one segment, and the place where its number goes."""
 
     layer: Layer
     marks: Integers
@@ -55,12 +55,10 @@ class _Line:
 
     @cached_property
     def path(self) -> Floats:
-        """Its vertices from left to right. A line from side to side of the panel gets two of its points."""
-        path = (
-            np.where(np.isinf(self.drawn), [[1.0], [2.0]], self.drawn)
-            if self.layer.has_two_ends
-            else self.drawn
-        )
+        """These are its vertices from left to right. A line across the whole panel gets two of its points."""
+        path = self.drawn
+        if self.layer.has_two_ends:
+            path = np.where(np.isinf(path), [[1.0], [2.0]], path)
         path = without_repeats(path[np.isfinite(path).all(axis=1)])
         return path[::-1] if len(path) and tuple(path[0]) > tuple(path[-1]) else path
 
@@ -100,10 +98,8 @@ def _link_twins(task: Task, match: Match) -> None:
         for layers, numbers in ((task.r, match.r), (task.python, match.python))
     )
     r_ends, ends = ([curve.path[[0, -1]].reshape(1, -1) for curve in side] for side in (r_curves, curves))
-    by_ends, alike = (
-        match_rows(r_ends, ends, task.rule, counts_repeats=False),
-        defaultdict[int, list[_Line]](list),
-    )
+    by_ends = match_rows(r_ends, ends, task.rule, counts_repeats=False)
+    alike = defaultdict[int, list[_Line]](list)
     for curve, (number,) in zip(curves, by_ends.python, strict=True):
         alike[number] += [] if number == LONE else [curve]
     for r, (number,) in zip(r_curves, by_ends.r, strict=True):
@@ -125,9 +121,8 @@ def _to_try(layers: Sequence[Layer], numbers: Sequence[Integers]) -> list[_Line]
 
 
 def _are_one_line(r: _Line, python: _Line, task: Task, match: Match) -> bool:
-    if min(len(r.path), len(python.path)) < 2 or (
-        r.has_own_ends and python.has_own_ends and not _is_a_fit(r, task)
-    ):
+    are_ends_data = r.has_own_ends and python.has_own_ends and not _is_a_fit(r, task)
+    if are_ends_data or min(len(r.path), len(python.path)) < 2:
         return False
     if agree(r.path, python.path, task.rule) or _are_one_straight_line(r.path, python.path, task):
         return True
@@ -140,7 +135,7 @@ def _are_one_line(r: _Line, python: _Line, task: Task, match: Match) -> bool:
 
 
 def _is_a_fit(segment: _Line, task: Task) -> bool:
-    """The ends of a level or an upright segment are always data, as an error bar's are."""
+    """Tell whether a segment is a fitted line, whose ends are style. Those of an error bar are data."""
     is_sloping = not any(are_close(ends[0], ends[1], largest(ends)) for ends in segment.drawn.T)
     return (
         is_sloping
@@ -150,7 +145,7 @@ def _is_a_fit(segment: _Line, task: Task) -> bool:
 
 
 def _are_one_straight_line(r: Floats, python: Floats, task: Task) -> bool:
-    """On a logarithmic axis, a line may be straight on the page or in its numbers."""
+    """Tell whether two paths lie on one line, either in their numbers or on logarithmic axes."""
     allowed = 10.0**-task.rule.digits + task.rule.tolerance / (largest(r[:, 1]) or 1)
     for is_log in {(False, False), (task.r_panel.x.is_log, task.r_panel.y.is_log)}:
         paths = [np.where(is_log, np.log(path), path) for path in (r, python)]
@@ -160,23 +155,17 @@ def _are_one_straight_line(r: Floats, python: Floats, task: Task) -> bool:
 
 
 def _excuse_bands(task: Task, match: Match) -> None:
-    """The band round a fitted curve comes with the library's method."""
-    is_resampled = any(Trait.RESAMPLED in layer.traits for layer in task.python)
+    """Leave the band round a fitted curve unchecked, if the port's comes from its library's own method."""
+    resampled = _marks_with(Trait.RESAMPLED, task.python, match.python)
     smoothed = [layer.sample.number for layer in task.r if layer.sample and layer.sample.method == "smoother"]
-    if not (is_resampled or any(number in match.notes.redrawn for number in smoothed)):
-        return
-    bands = [
-        marks
-        for layer, marks in zip(task.r, match.r, strict=True)
-        if Trait.INTERVAL in layer.traits and LONE in marks
-    ]
-    if bands:
-        how = "finds its own by resampling" if is_resampled else "has another smoother"
+    has_another_smoother = any(number in match.notes.redrawn for number in smoothed)
+    bands = [marks for marks in _marks_with(Trait.INTERVAL, task.r, match.r) if LONE in marks]
+    if bands and (resampled or has_another_smoother):
+        how = "finds its own by resampling" if resampled else "has another smoother"
         match.notes.unchecked.append(f"R draws a band round its fitted curve, and the port {how}.")
-        bands += [
-            marks
-            for layer, marks in zip(task.python, match.python, strict=True)
-            if Trait.RESAMPLED in layer.traits
-        ]
-    for marks in bands:
-        marks[:] = EXCUSED
+        for marks in (*bands, *resampled):
+            marks[:] = EXCUSED
+
+
+def _marks_with(trait: Trait, layers: Sequence[Layer], numbers: Sequence[Integers]) -> list[Integers]:
+    return [marks for layer, marks in zip(layers, numbers, strict=True) if trait in layer.traits]

@@ -1,4 +1,4 @@
-"""What it takes to match one kind of layer, and what comes of that."""
+"""Define what it takes to match one kind of layer, and what comes of that."""
 
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ EXCUSED = -2  # the mark needs no partner
 
 @dataclass(frozen=True)
 class Task:
-    """Both sides' layers of one kind, in the same units."""
+    """These are both sides' layers of one kind, in the same units."""
 
     r: Sequence[Layer]
     python: Sequence[Layer]
@@ -27,7 +27,7 @@ class Task:
 
 @dataclass
 class Match:
-    """For each layer, a number for each of its marks. Marks that agree have the same number, on both sides.
+    """This has a number for each mark of each layer. Marks that agree have the same number, on both sides.
 
     A mark is a row, such as a point or a bar, or else a whole layer, such as a curve or a box.
     """

@@ -139,7 +139,7 @@ def _symbol_of(path: Any) -> str:
 
 
 def _look_of_markers(line: Any) -> Record:
-    """The marker is named by its outline, so that a legend's line can stand for a scatter."""
+    """Return a line's markers' look. A symbol goes by its outline, so that it matches a scatter's."""
     marker = line._marker
     outline = marker.get_path().transformed(marker.get_transform())
     is_seen = len(outline.vertices) and line.get_markersize() and line.get_alpha() != 0
@@ -180,7 +180,7 @@ def _legend_keys(figure: Any) -> dict[Any, list[Record]]:
 
 
 def _keys_in(holder: Any) -> Iterator[Record]:
-    """In matplotlib's legends and in plotnine's, an entry is a box that holds a drawing and a text."""
+    """Yield a legend's keys. In matplotlib's and plotnine's, each is a box with a drawing and a text."""
     rows = []
     for entry in holder.findobj(lambda artist: "PackerBase" in _classes(artist)):
         texts = [child.get_text() for child in entry.get_children() if "TextArea" in _classes(child)]
@@ -194,6 +194,8 @@ def _keys_in(holder: Any) -> Iterator[Record]:
 
 
 class _PanelReader:
+    """This reads the artists of one axes into layers, and lists those that it cannot read."""
+
     def __init__(self, axes: Any) -> None:
         self.axes = axes
         self.unread: list[str] = []
@@ -255,7 +257,7 @@ class _PanelReader:
             self._layers.append({"kind": kind, **look, **columns, **numbers})
 
     def _in_data_units(self, vertices: Any, transform: Any) -> Any:
-        """An end that is fixed to the frame, as a reference line's is, becomes infinite."""
+        """Convert vertices to the data's units. An end that is fixed to the frame becomes infinite."""
         import numpy as np
 
         vertices, data = _floats(vertices).reshape(-1, 2), self.axes.transData
@@ -408,7 +410,7 @@ def _sharing_x(axes: Any) -> list[Any]:
 
 
 def _periods(frequency: Any, limits: Any) -> Record:
-    """pandas draws a regular series against the numbers of its periods. Return each one's first day."""
+    """Return the first day of each period, since pandas draws a regular series against their numbers."""
     import numpy as np
 
     first, last = int(np.floor(min(limits))) - 1, int(np.ceil(max(limits))) + 1

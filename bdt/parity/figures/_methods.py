@@ -19,7 +19,7 @@ MOST_SMOOTHED_ROWS = 2_000
 _FITTED_ERROR = 1e-6
 # R bins its data before it smooths them, so its own density is only this near to the exact one.
 _BINNED_ERROR = 0.02
-_WHISKER_REACH = 1.5
+_WHISKER_REACH = 1.5  # times the box's height
 _MOST_TERMS = 4_000_000  # in one evaluation of a density
 _LEAST_VERTICES = 8
 _SPANS = (2 / 3, 1 / 3, *(np.arange(1, 21) / 20))
@@ -27,7 +27,7 @@ _MOST_LOWESS_FITS = 4  # a first, and three that weigh down its outliers
 
 
 def histogram(sample: Floats, r_bins: Floats, bins: Floats) -> str:
-    """Each row of bins has two edges and a height."""
+    """Try the port's bins on R's sample. Each row of bins has two edges and a height."""
     r_widths, widths = (each[:, 1] - each[:, 0] for each in (r_bins, bins))
     # The port must keep R's scale, which fixes either the sum of the heights or the area.
     by_height, by_area = bins[:, 2] / r_bins[:, 2].sum(), bins[:, 2] * widths / (r_bins[:, 2] @ r_widths)
@@ -49,7 +49,10 @@ def _are_its_counts(values: Floats, edges: Floats, counts: Floats) -> bool:
 
 
 def box(sample: Floats, r_box: Floats, drawn: Floats, rule: Rule) -> str:
-    """A box is five statistics, and then its outliers in rising order."""
+    """Try each rule for the hinges on R's sample.
+
+    A box is five statistics, then its outliers in rising order.
+    """
     values, half = np.sort(sample), (len(sample) + 1) // 2
     hinges = {
         "the quartiles": np.percentile(values, [25, 75]),
@@ -118,7 +121,7 @@ def has_an_area_of_1(r_curve: Floats, sample: Floats) -> bool:
 
 
 def density(sample: Floats, curve: Floats, is_log: bool, areas: Sequence[float] = ()) -> str:
-    """`areas` are those that the port's curve may have. With none, it may have any."""
+    """Try a Gaussian kernel of any bandwidth. The curve must have one of these `areas`, if any are given."""
     for scale in (np.asarray, np.log10) if is_log else (np.asarray,):
         fit = _gaussian_fit(scale(sample), np.column_stack([scale(curve[:, 0]), curve[:, 1]]))
         if fit.error <= _FITTED_ERROR and (
@@ -131,7 +134,7 @@ def density(sample: Floats, curve: Floats, is_log: bool, areas: Sequence[float] 
 
 
 def density_map(x: Floats, y: Floats, grid: Floats) -> str:
-    """scipy and seaborn shape their kernel as the data's covariance."""
+    """Try a Gaussian kernel that is shaped as the data's covariance, as scipy's and seaborn's are."""
     nodes = _some_rows(grid, 8 * len(x))
     if not (np.isfinite(nodes).all() and nodes[:, 2].max() > 0):
         return ""

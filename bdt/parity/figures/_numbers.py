@@ -1,4 +1,4 @@
-"""The rule of agreement, for marks that come in any order."""
+"""Apply the rule of agreement to marks that come in any order."""
 
 from collections.abc import Sequence
 

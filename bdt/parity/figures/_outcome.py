@@ -1,4 +1,4 @@
-"""What is found when panels are compared."""
+"""Hold what is found when panels are compared."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ def no_spots() -> Floats:
 
 @dataclass
 class PanelOutcome:
-    """Each list holds whole sentences."""
+    """This is how two panels, or some of their layers, compare. Each list holds whole sentences."""
 
     faults: list[str] = field(default_factory=list)
     causes: dict[Cause, str] = field(default_factory=dict)  # which, once undone, bring agreement

@@ -32,7 +32,7 @@ _LEAST_SCORE = 1.0
 
 @dataclass
 class FigureOutcome(PanelOutcome):
-    """What became of one of R's figures."""
+    """This is what became of one of R's figures."""
 
     partners: list[Figure] = field(default_factory=list)
     # For each figure, where the marks that differ lie, as shares of its picture's width and height.
@@ -58,6 +58,8 @@ def compare_figures(
 
 
 class _Pairing:
+    """This holds the pairs of panels so far, and remembers each comparison that has been made."""
+
     def __init__(
         self,
         rules: Mapping[Figure, Rule],
@@ -99,7 +101,7 @@ class _Pairing:
         return self._likeness(r, python) + _NEAR_IN_ORDER * nearness + _SAME_FIGURE * is_with_them
 
     def pair_those_that_agree(self, trials: int) -> None:
-        """A panel that shows more than R's does is left for now, since it may be the partner of another."""
+        """Pair panels that agree in full. One that shows more may be the partner of another."""
         for r in self._lone:
             for python in self._likeliest(r)[:trials]:
                 outcome = self._compared(r, python)
@@ -108,6 +110,7 @@ class _Pairing:
                     break
 
     def pair_the_rest(self) -> None:
+        """Pair each panel that is left with the likeliest, so that the report can say how they differ."""
         is_one_for_one = len(self._r_panels) == len(self._panels)
         scored = [
             (self._evidence(r, python) + _evidence_of_marks(self._compared(r, python)), r, python)
@@ -146,7 +149,7 @@ class _Pairing:
             outcome.spots[self._figure_of[panel]] = np.vstack([earlier, _in_the_picture(panel, spots)])
 
     def _exchanged_names(self, paired: Sequence[Panel]) -> Iterator[str]:
-        """A panel is known by its title, by its other text if it has none, and by the file that it is in."""
+        """Yield a sentence for each panel that has another's title, captions or file in the port."""
         everyone = list(self._pairs)
         # The freer a name is, the closer must a rival be to count against a pair.
         namings: list[tuple[Callable[[Panel], str], Sequence[Panel], float]] = [
@@ -164,7 +167,7 @@ class _Pairing:
                     yield f"What R calls {r_names[at]!r} is called {names[at]!r} in the port."
 
     def _add_spare_panels(self, outcome: FigureOutcome, figure: Figure) -> None:
-        """A further facet shows data that R's figure has not. Any other panel is the port's own affair."""
+        """Note the port's panels that have no partner. Only a further facet is a fault."""
         taken = set(self._pairs.values())
         has_facets = len(figure.panels) > 1 and all(panel.title for panel in figure.panels)
         for partner in outcome.partners:
@@ -190,9 +193,8 @@ def _summary_of(panel: Panel) -> tuple[set[str], Floats]:
 def _likeness(r: tuple[set[str], Floats], python: tuple[set[str], Floats]) -> float:
     (r_words, r_ends), (words, ends) = r, python
     shared_ends = np.isclose(r_ends[:, None], ends, 1e-6, 0).any(axis=1).sum()
-    return len(r_words & words) / max(len(r_words | words), 1) + _SAME_EXTENT * float(shared_ends) / max(
-        len(r_ends), 1
-    )
+    share_of_words = len(r_words & words) / max(len(r_words | words), 1)
+    return share_of_words + _SAME_EXTENT * float(shared_ends) / max(len(r_ends), 1)
 
 
 def _evidence_of_marks(outcome: PanelOutcome) -> float:
@@ -207,7 +209,7 @@ def _obstacles(whose: str, figures: Sequence[Figure]) -> Iterator[str]:
 
 
 def _in_the_picture(panel: Panel, spots: Floats) -> Floats:
-    """A mark that spans the panel is pointed out at its middle, and one outside the panel is not."""
+    """Convert spots to shares of the picture. One across the panel goes to its middle."""
     columns = []
     for axis, values in zip((panel.x, panel.y), spots.T, strict=True):
         if len(axis.values) != len(axis.places) or len(axis.values) < 2:

@@ -10,7 +10,14 @@ from bdt._errors import listed
 from bdt.parity.figures import _quantile_plots as quantile_plots
 from bdt.parity.figures._axes import DrawnAxis, UnitConversion, read
 from bdt.parity.figures._categories import by_names, by_order, by_values
-from bdt.parity.figures._differences import is_data, lone_share, sentence, spots_of, spots_of_marks, strays
+from bdt.parity.figures._differences import (
+    is_data,
+    lone_marks,
+    lone_share,
+    sentence,
+    spots_of,
+    spots_of_marks,
+)
 from bdt.parity.figures._displays import doubt_withheld
 from bdt.parity.figures._form import Layer, Panel, Trait
 from bdt.parity.figures._groups import group_faults
@@ -78,7 +85,7 @@ def _lies_on_its_side(r: Panel) -> bool:
 
 
 def _may_be_turned(r: Panel, python: Panel) -> bool:
-    """Bars and boxes say the same on their side, and so do tiles whose rows and columns are named."""
+    """Tell whether a panel says the same on its side, as bars, boxes and named tiles do."""
     has_named_tiles = any(Trait.IMAGE in layer.traits for layer in r.layers) and all(
         any(axis.labels) for axis in (r.x, r.y, python.x, python.y)
     )
@@ -139,7 +146,7 @@ def _measured(layers: Sequence[Layer], has_categories: bool, rule: Rule) -> list
 
 
 def _without_separators(layer: Layer) -> Layer:
-    """Among categories, an upright line from side to side only guides the eye."""
+    """Drop the upright lines across a panel of categories, which only guide the eye."""
     if layer.kind != "line" or not layer.has_two_ends:
         return layer
     return layer.rows(~((layer.x == layer.columns["x1"]) & np.isinf(layer.y)))
@@ -155,9 +162,9 @@ def _compare_kind(
     outcome.compared += sum(max(len(layer), 1) for layer in task.r)
     extra = [layer for layer, marks in zip(task.python, match.python, strict=True) if LONE in marks]
     if lone_share(match.r) or any(is_data(layer, task.r) for layer in extra):
-        r_strays, python_strays = strays(task, match)
-        fault = sentence(kind, match, r_strays, python_strays, axes)
-        outcome.add_fault(fault, spots_of(r_strays), spots_of(python_strays))
+        r_lone_marks, python_lone_marks = lone_marks(task, match)
+        fault = sentence(kind, match, r_lone_marks, python_lone_marks, axes)
+        outcome.add_fault(fault, spots_of(r_lone_marks), spots_of(python_lone_marks))
         return bool(task.python) * (1 - lone_share(match.r) / 2)
     if extra:
         outcome.unchecked.append(f"The port draws more {kind.many} than R.")

@@ -1,4 +1,4 @@
-"""The geometry of a path, which is an array of vertices with a column for x and one for y."""
+"""Measure paths. A path is an array of vertices, with a column for x and one for y."""
 
 from collections.abc import Iterator
 
@@ -69,7 +69,10 @@ def distance_from_line(path: Floats, line: Floats) -> float:
 
 
 def are_one_staircase(r: Floats, python: Floats, is_endless: bool, rule: Rule) -> bool:
-    """One that is endless, as a distribution function is, may be cut off anywhere beyond its steps."""
+    """Tell whether two staircases have the same corners.
+
+    One that is endless, as a distribution function is, may be cut off anywhere beyond its steps.
+    """
     if not (is_a_staircase(r) and is_a_staircase(python)):
         return False
     if not is_endless:
@@ -86,7 +89,11 @@ def _without_level_ends(corners: Floats) -> Floats:
 
 
 def are_one_function(r: Floats, python: Floats, rule: Rule) -> bool:
-    """Run a spline through the finer curve, and allow the other the error that the spline itself shows."""
+    """Tell whether two curves are one smooth function, drawn through other points.
+
+    A spline is run through the finer curve. The other curve is allowed the error that such a spline shows
+    when it is given only every other vertex.
+    """
     coarse, fine = sorted((r, python), key=lambda path: len(path) / (np.ptp(path[:, 0]) or 1))
     (x, y), widest = fine.T, max(np.ptp(r[:, 0]), np.ptp(python[:, 0]))
     inside = coarse[(coarse[:, 0] >= x[0]) & (coarse[:, 0] <= x[-1])]

@@ -76,8 +76,6 @@ def _usual_lines(x: Floats, y: Floats) -> Iterator[Floats]:
 
 
 def _lies_on(layer: Layer, line: Floats) -> bool:
-    x, y = (
-        joined([layer.columns[end] for end in (side, f"{side}1") if end in layer.columns]) for side in "xy"
-    )
+    x, y = layer.along("x"), layer.along("y")
     through = np.column_stack([[-1, 1], np.polyval(line, [-1, 1])])
     return bool(np.isfinite([x, y]).all()) and distance_from_line(np.column_stack([x, y]), through) <= _ERROR

@@ -44,10 +44,8 @@ def match_rows(
         return match
     r_codes, codes = by_layer(row_codes(np.vstack([r_rows, rows]), rule), [r_rows, rows])
     size = 1 + max(r_codes.max(initial=0), codes.max(initial=0))
-    (r_most, r_total), (most, total) = (
-        _counts(by_layer(r_codes, r), size),
-        _counts(by_layer(codes, python), size),
-    )
+    r_most, r_total = _counts(by_layer(r_codes, r), size)
+    most, total = _counts(by_layer(codes, python), size)
     is_shared = (r_total > 0) & (total > 0)
     if counts_repeats:
         is_shared &= (r_most <= total) & (most <= r_total)
@@ -79,16 +77,13 @@ def match_tables(task: Task, table_of: Callable[[Layer], Floats], counts_repeats
 
 
 def match_points(task: Task) -> Match:
-    r_has_z, has_z = (any("z" in layer.columns for layer in side) for side in (task.r, task.python))
-    names = "xyz" if r_has_z and has_z else "xy"
+    """Match points by their places, and by the numbers that shade them if both sides have those."""
+    names = "xyz" if _have_values(task.r) and _have_values(task.python) else "xy"
     match = match_tables(task, lambda layer: layer.table(names))
     if any(Trait.JITTERED in layer.traits for layer in task.r) and any(LONE in marks for marks in match.r):
         unjittered = replace(task, python=[_without_jitter(layer, task.r) for layer in task.python])
         match = match_tables(unjittered, lambda layer: layer.table(names))
-    if r_has_z and task.python and not has_z:
-        match.notes.doubts.append("R shades its points by a number, and the port's points do not hold one.")
-    elif not r_has_z and any(Trait.SHADED in layer.traits for layer in task.r):
-        match.notes.doubts.append("R's points have many colours, and do not hold the numbers behind those.")
+    match.notes.doubts += _doubts_about_shades(task)
     if not _are_sized_alike(task, match):
         match.notes.faults.append("R sizes its points by a number, and the port's sizes do not follow it.")
     _excuse_markers(task.r, match.r, task.r_panel)
@@ -96,8 +91,21 @@ def match_points(task: Task) -> Match:
     return match
 
 
+def _have_values(points: Sequence[Layer]) -> bool:
+    return any("z" in layer.columns for layer in points)
+
+
+def _doubts_about_shades(task: Task) -> list[str]:
+    if _have_values(task.r):
+        if task.python and not _have_values(task.python):
+            return ["R shades its points by a number, and the port's points do not hold one."]
+    elif any(Trait.SHADED in layer.traits for layer in task.r):
+        return ["R's points have many colours, and do not hold the numbers behind those."]
+    return []
+
+
 def _are_sized_alike(task: Task, match: Match) -> bool:
-    """Each library has its own scale of sizes, so only their order must be R's."""
+    """Tell whether the points' sizes have R's order. Each library has its own scale for them."""
     if not any("size" in layer.columns for layer in task.r):
         return True
     found = np.full((2, match.next_number), -np.inf)
@@ -112,7 +120,7 @@ def _are_sized_alike(task: Task, match: Match) -> bool:
 
 
 def _without_jitter(points: Layer, r: Sequence[Layer]) -> Layer:
-    """A jitter moves each point by less than half the least gap between two values."""
+    """Move each point to R's nearest value, if it lies within half the least gap between two."""
     columns = dict(points.columns)
     for side in "xy":
         values = distinct(joined([layer.columns[side] for layer in r]))
@@ -122,7 +130,7 @@ def _without_jitter(points: Layer, r: Sequence[Layer]) -> Layer:
 
 
 def _excuse_markers(points: Sequence[Layer], numbers: Sequence[Integers], panel: Panel) -> None:
-    """Symbols on every vertex of a line are a style of that line."""
+    """Excuse the symbols that stand on every vertex of a line, since they are a style of that line."""
     lines = [line for line in panel.of_kind("line") if Trait.EDGE not in line.traits]
     for layer, marks in zip(points, numbers, strict=True):
         if LONE in marks and lines:
@@ -171,14 +179,14 @@ def match_grids(task: Task) -> Match:
 
 
 def _with_own_codes(grid: Layer, rule: Rule) -> Floats:
-    """Each side has its own codes for the categories in its tiles, so number them by their first tiles."""
+    """Return a grid's cells with its categories numbered by their first tiles, as codes are arbitrary."""
     order = np.lexsort([codes_of(grid.x, rule), codes_of(grid.y, rule)])
     codes, first = np.unique(grid.columns["z"][order], return_index=True)
     return np.column_stack([grid.x, grid.y, first[np.searchsorted(codes, grid.columns["z"])]])
 
 
 def match_rectangles(task: Task) -> Match:
-    """A shaded stretch runs from side to side of its panel, so there only its other two sides are data."""
+    """Match rectangles. A shaded stretch runs across its panel, so only two of its sides are data."""
     match = match_tables(task, _sides)
     r_lone, lone = _lone_rectangles(task.r, match.r), _lone_rectangles(task.python, match.python)
     for (r_marks, r_row, r_sides), (marks, row, sides) in product(r_lone, lone):

@@ -1,4 +1,4 @@
-"""The readings of an axis of numbers or times: other units, logarithms, and positions that count from 0."""
+"""Find the readings of an axis of numbers or times: other units, logarithms, and positions from 0."""
 
 import re
 from collections.abc import Iterator
@@ -39,6 +39,7 @@ def scale_readings(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
 
 
 def _changes_of_unit(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
+    """Yield each conversion that the two axes allow. The first is the plainest."""
     if len(python.axis.periods):
         units = {unchanged: 1, **_TIME_UNITS}
         yield from (replace(_by_periods(python.axis, unit), day=day) for unit, day in units.items())
@@ -49,14 +50,19 @@ def _changes_of_unit(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion
     if r.axis.is_index or (python.places % 1 == 0).all():
         yield UnitConversion(lambda values: values + 1, cause=None if r.axis.is_index else Cause.OFF_BY_ONE)
     yield from _as_labelled(r, python)
-    in_r, in_port = (_PER_CENT.search(" ".join([each.axis.title, *each.axis.labels])) for each in (r, python))
-    if bool(in_r) != bool(in_port):
-        yield UnitConversion(partial(np.multiply, 100 if in_r else 0.01))
-    if r.axis.is_log != python.axis.is_log:
-        undo = np.power if r.axis.is_log else _logarithm
-        yield from (UnitConversion(partial(undo, base)) for base in (10.0, np.e, 2.0))
+    yield from _by_scale(r.axis, python.axis)
     if r.has_tiles and python.has_tiles and len(r.stands) == len(python.stands) > 1:
         yield from _by_extent(r.stands, python.stands)
+
+
+def _by_scale(r: Axis, python: Axis) -> Iterator[UnitConversion]:
+    """Yield the conversions for per cents, or logarithms, that only one axis has."""
+    in_r, in_port = (bool(_PER_CENT.search(" ".join([axis.title, *axis.labels]))) for axis in (r, python))
+    if in_r != in_port:
+        yield UnitConversion(partial(np.multiply, 100 if in_r else 0.01))
+    if r.is_log != python.is_log:
+        undo = np.power if r.is_log else _logarithm
+        yield from (UnitConversion(partial(undo, base)) for base in (10.0, np.e, 2.0))
 
 
 def _logarithm(base: float, values: Floats) -> Floats:
@@ -73,7 +79,7 @@ def _as_labelled(r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
 
 
 def _by_extent(r_middles: Floats, middles: Floats) -> Iterator[UnitConversion]:
-    """An image may be stretched so that its outer edges lie where R has the middles of its outer cells."""
+    """Yield the reading of an image whose outer edges lie where R has the middles of its outer cells."""
     half = (middles[1] - middles[0]) / 2
     if are_close(middles[[0, -1]] + [-half, half], r_middles[[0, -1]], largest(r_middles)).all():
         yield UnitConversion(lambda values: np.interp(values, middles[[0, -1]], r_middles[[0, -1]]))
@@ -84,19 +90,19 @@ def _as_times(days: Floats) -> pd.DatetimeIndex:
 
 
 def _in_seconds(days: Floats) -> Floats:
-    """matplotlib counts in days, which hold a time to well under a millisecond."""
+    """Convert matplotlib's days, which hold a time to well under a millisecond."""
     return np.round(days * _SECONDS_A_DAY, 3)
 
 
 def _in_local_seconds(days: Floats) -> Floats:
-    """R takes a time with no zone to be local, and matplotlib takes it to be UTC."""
+    """Convert days as local times. R takes a time with no zone for local, and matplotlib for UTC."""
     times = _as_times(days)
     local = times.tz_localize(tzlocal(), ambiguous=np.ones(len(days), bool), nonexistent="NaT")
     return np.asarray(_in_seconds(days) + (local.tz_convert(None) - times).total_seconds())
 
 
 def _in_years(days: Floats) -> Floats:
-    """R's monthly and quarterly series count in years."""
+    """Convert days to years by whole months, which is how R's monthly and quarterly series count."""
     times = _as_times(days)
     return np.asarray(times.year + (times.month - 1) / 12, float)
 
@@ -110,7 +116,7 @@ _TIME_UNITS: dict[Map, int | None] = {
 
 
 def _by_periods(axis: Axis, unit: Map) -> UnitConversion:
-    """pandas shows only the period that a time falls in, so R's times are moved to their periods' starts."""
+    """Return the reading of pandas' periods. R's times are moved to their periods' starts to meet them."""
     starts = unit(axis.days)
 
     def start_of(times: Floats) -> Floats:
@@ -137,7 +143,7 @@ def _contradicts_labels(reading: UnitConversion, r: DrawnAxis, python: DrawnAxis
 
 
 def _without_dodging(reading: UnitConversion, r: DrawnAxis, python: DrawnAxis) -> Iterator[UnitConversion]:
-    """On an axis of numbers, each library sets a group's marks side by side in its own way."""
+    """Yield a reading that also undoes dodging, which each library does in its own way."""
     targets = r.axis.categories
     if not len(targets) or reading.r is not unchanged:
         return

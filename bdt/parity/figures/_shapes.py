@@ -81,7 +81,7 @@ def _rules_as_segments(rules: Layer) -> Layer:
 
 
 def _without_gaps(layer: Layer) -> Layer:
-    """A point whose shade is lacking is still drawn, and one at infinity is not."""
+    """Drop the rows that are not drawn. A point with no shade is drawn, and one at infinity is not."""
     if layer.kind == "points":
         is_seen = np.isfinite(layer.x) & np.isfinite(layer.y)
     else:
@@ -90,7 +90,7 @@ def _without_gaps(layer: Layer) -> Layer:
 
 
 def _gathered(layers: Sequence[Layer]) -> list[Layer]:
-    """matplotlib has an artist for each bar and each stroke. Those of one look become one layer."""
+    """Merge the bars or strokes of one look into one layer, since matplotlib has an artist for each."""
     alike = defaultdict[object, list[Layer]](list)
     for layer in layers:
         key = (layer.kind, layer.look, layer.label, layer.traits, _are_blocks(layer))
@@ -116,14 +116,14 @@ def _are_stems(layer: Layer) -> bool:
 
 
 def _as_bars(layer: Layer) -> Layer:
-    """A bar of no length is not seen, so it need not be drawn."""
+    """Read rectangles or stems as bars. One of no length is dropped, since it is not seen."""
     x, y, x1, y1 = layer.table(ENDS).T
     columns = {"x": (x + x1) / 2, "y": np.minimum(y, y1), "y1": np.maximum(y, y1)}
     return replace(layer, kind="bars", columns=columns).rows(y != y1)
 
 
 def _as_histograms(blocks: Sequence[Layer]) -> list[Layer]:
-    """Bars that are drawn narrower than their bins, or side by side in them, are widened to the bins."""
+    """Read rectangles as bins. Bars that are narrower than their bins are widened to them."""
     histograms = [replace(layer.rows(np.argsort(layer.x)), kind="histogram") for layer in blocks]
     first = histograms[0]
     if len(first) < 2 or any(len(layer) != len(first) for layer in histograms):
@@ -145,7 +145,7 @@ def _finished(layers: Sequence[Layer]) -> list[Layer]:
 
 
 def _without_caps(segments: Sequence[Layer]) -> list[Layer]:
-    """A cap is a stroke whose middle lies on the end of an error bar, at a right angle to it."""
+    """Drop the caps of error bars. A cap has its middle on a bar's end, at a right angle to it."""
     x, y, x1, y1 = (joined([layer.columns[end] for layer in segments]) for end in ENDS)
     is_finite, scales = np.isfinite([x, y, x1, y1]).all(axis=0), (largest(x) or 1, largest(y) or 1)
     is_upright, is_level = is_finite & (x == x1), is_finite & (y == y1)
@@ -160,7 +160,7 @@ def _without_caps(segments: Sequence[Layer]) -> list[Layer]:
 
 
 def _with_spots(layer: Layer) -> Layer:
-    """A bar is pointed out at its tip, and any other mark at its middle."""
+    """Note where each mark is to be pointed out: a bar at its tip, and any other at its middle."""
     if "x" not in layer.columns:
         return layer
     x, y, x1, y1 = (layer.columns.get(end, layer.columns[end[0]]) for end in ENDS)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bdt._data import Floats
+from bdt._data import Floats, Mask
 from bdt._errors import listed
 from bdt.parity.figures._form import Layer, Panel
 from bdt.parity.figures._labels import CLOSE_LIKENESS, likeness, numbers_in, words_in
@@ -21,6 +21,7 @@ _STRICT_SIGNS = str.maketrans("≤≥", "<>")
 
 
 def match_texts(task: Task) -> Match:
+    """Find the labels with a wrong number or at a wrong mark. Every other label is excused."""
     r_texts, texts = ([text for layer in side for text in layer.texts] for side in (task.r, task.python))
     r_marks, marks = np.full(len(r_texts), EXCUSED), np.full(len(texts), EXCUSED)
     match = Match(by_layer(r_marks, task.r), by_layer(marks, task.python))
@@ -28,13 +29,8 @@ def match_texts(task: Task) -> Match:
         if sorted(r_texts) != sorted(texts):
             match.notes.doubts.append(f"A panel has more than {_MOST_TEXTS:,} labels, which is the limit.")
         return match
-    shown = _numbers([*texts, task.python_panel.title, *task.python_panel.captions])
-    if not len(_numbers(texts)):  # labels that only repeat the heights of their bars may be left out
-        shown = np.vstack([shown, _drawn_values(task.r_panel)])
-    r_marks[[_is_a_statistic(text) and not _has_only(text, shown) for text in r_texts]] = LONE
-    if LONE in r_marks:
-        r_shown = _numbers(r_texts)
-        marks[np.array([not _has_only(text, r_shown) for text in texts], bool)] = LONE
+    r_is_wrong, is_wrong = _with_other_numbers(task, r_texts, texts)
+    r_marks[r_is_wrong] = marks[is_wrong] = LONE
     for r_row, row in _misplaced(task, _namesakes(r_texts, texts)):
         r_marks[r_row] = marks[row] = LONE
     r_names, names = _unshared_names(r_texts, texts), _unshared_names(texts, r_texts)
@@ -45,6 +41,18 @@ def match_texts(task: Task) -> Match:
     elif r_names:
         match.notes.unchecked.append(f"Only R writes {listed(r_names)}.")
     return match
+
+
+def _with_other_numbers(task: Task, r_texts: Sequence[str], texts: Sequence[str]) -> tuple[Mask, Mask]:
+    """Tell which of R's labels have a number that the port lacks, and which of the port's are new."""
+    shown = _numbers([*texts, task.python_panel.title, *task.python_panel.captions])
+    if not len(_numbers(texts)):  # labels that only repeat the heights of their bars may be left out
+        shown = np.vstack([shown, _drawn_values(task.r_panel)])
+    r_is_wrong = np.array([_is_a_statistic(text) and not _has_only(text, shown) for text in r_texts], bool)
+    if not r_is_wrong.any():
+        return r_is_wrong, np.zeros(len(texts), bool)
+    r_shown = _numbers(r_texts)
+    return r_is_wrong, np.array([not _has_only(text, r_shown) for text in texts], bool)
 
 
 def _unshared_names(texts: Sequence[str], others: Sequence[str]) -> list[str]:
@@ -111,10 +119,8 @@ def _misplaced(task: Task, pairs: Sequence[tuple[int, int]]) -> list[tuple[int, 
     if len(pairs) < 2:
         return []
     r_rows, rows = np.array(pairs).T
-    r_places, places = (
-        _as_shares_of(task.r_panel, task.r)[r_rows],
-        _as_shares_of(task.r_panel, task.python)[rows],
-    )
+    r_places = _as_shares_of(task.r_panel, task.r)[r_rows]
+    places = _as_shares_of(task.r_panel, task.python)[rows]
     places -= np.median(places - r_places, axis=0)  # all may be moved alike, as from inside bars to above
     distances = np.linalg.norm(r_places[:, None] - places, axis=2)
     own = distances.diagonal()
@@ -176,7 +182,7 @@ def _wording(text: str) -> tuple[str, ...]:
 
 
 def _say_the_same(text: str, other: str) -> bool:
-    """Two texts of one wording must have their numbers in the same places, and no opposite signs."""
+    """Tell whether two texts of one wording have the same numbers in turn, and no opposite signs."""
     signs = [re.findall("[<>]", each.translate(_STRICT_SIGNS)) for each in (text, other)]
     numbers = zip(numbers_in(text), _numbers([other])[:, None], strict=False)
     return (signs[0] == signs[1] or not all(signs)) and all(_equals(*own, twin)[0] for own, twin in numbers)

@@ -1,11 +1,11 @@
-"""The smallest thing that a script reports: one number or one word, with the labels that lead to it."""
+"""Define a cell, which is the smallest thing that a script reports: one number or word, with its labels."""
 
 from dataclasses import dataclass
 
 
 @dataclass(slots=True, eq=False)
 class Cell:
-    """A number, a gap or a word. Its labels are words, in the one spelling that `words_of` gives them."""
+    """This is a number, a gap or a word. Its labels are words, as `words_of` spells them."""
 
     value: float  # NaN for a gap, and for a word
     labels: frozenset[str]  # of its row and its column, or those printed next to it
@@ -18,9 +18,7 @@ class Cell:
     column: str = ""  # the cells of one column belong in one order
     part: str = ""  # its column or its part, as a plan would name it
     keys: tuple[str, ...] = ()  # the texts from the data that stand in its row
-    whole_numbers_beside: frozenset[str] = (
-        frozenset()
-    )  # in its row or its line; one may be a year that names it
+    whole_numbers_beside: frozenset[str] = frozenset()  # in its row or its line, such as a year
     is_row_named: bool = False  # the script itself named its row, which is then a statistic and no record
     # A library prints more about a fit than any port would. Such a cell is compared if the port has it too.
     is_optional: bool = False

@@ -5,55 +5,36 @@ in a table's header. A word is a cell too, if it came from the data and its line
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from math import nan
 
 from bdt.parity.items._cell import Cell
 from bdt.parity.items._labels import words_of
-from bdt.parity.items._precision import Rounding
+from bdt.parity.items._pieces import Piece, is_data, lines_of, literal_spans, owners_of
 from bdt.parity.items._tokens import Token, tokens_in
 
 _RULE = re.compile(r"[-=_|:+* ─]*[-=─][-=_|:+* ─]*")
-_PLACEHOLDER = re.compile(r"%[-+ #0,']*\d*(?:\.\d+)?[dfegsiG]|\{[^{}]*\}|\n")
+_LETTER = re.compile(r"[^\W\d]")
+_OWN_LABEL = re.compile(r"[^\W\d]{2}[^|]*[:=]")  # as in "mean = 4.2", which no header above it labels
 _MOST_HEADER_LINES = 2
 _ESCAPED_BAR = "\0" * len("&#124;")  # as wide as kable's, so that the columns stay in line
 
 
 @dataclass(frozen=True)
-class Author:
-    """What is known of the code that printed a piece of text."""
-
-    rounding: Rounding
-    literals: Sequence[str] = ()  # the texts that it spells out
-    is_library: bool = False  # a library's own method laid the text out
-    reads_the_clock: bool = False
-    words: frozenset[str] = field(init=False)
-    fragments: Sequence[str] = field(init=False)  # the runs of literal text that hold a digit and a letter
-
-    def __post_init__(self) -> None:
-        pieces = [piece.replace("%%", "%") for text in self.literals for piece in _PLACEHOLDER.split(text)]
-        words = frozenset(token.text.casefold() for piece in pieces for token in tokens_in(piece))
-        fragments = {
-            piece.strip()
-            for piece in pieces
-            if re.search(r"\d", piece) and re.search(r"[^\W\d]|[<>%]", piece)
-        }
-        vars(self).update(words=words, fragments=fragments)
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A part of a line, and the list that its cells go to."""
+class _Line:
+    """This is what the numbers of one line have in common."""
 
     text: str
-    author: Author
-    cells: list[Cell]
-    opens_block: bool = False  # it is the first of several lines that were printed at once
+    lead: str  # the text at its start, which names it as a row
+    context: frozenset[str]
+    keys: tuple[str, ...]  # its texts that came from the data
+    whole_numbers: frozenset[str]
+    has_row_number: bool
 
 
 class TextReader:
-    """Reads lines in turn, and remembers the heading and the table's header that are in force."""
+    """This reads lines in turn, and remembers the heading and the table's header that are in force."""
 
     def __init__(self) -> None:
         self.heading: frozenset[str] = frozenset()
@@ -63,7 +44,7 @@ class TextReader:
 
     def read(self, output: Sequence[Piece]) -> None:
         """Add the cells of some text to the lists that its pieces have."""
-        lines = list(_lines_of(output))
+        lines = list(lines_of(output))
         texts = ["".join(piece.text for piece in pieces).expandtabs() for pieces in lines]
         for at, (pieces, text) in enumerate(zip(lines, texts, strict=True)):
             # The line above |---|---| is a header, whatever it holds.
@@ -83,8 +64,8 @@ class TextReader:
             return
         text = text.replace("&#124;", _ESCAPED_BAR)
         tokens = list(tokens_in(text))
-        owners = _owners_of(tokens, pieces)
-        literal = _literal_spans(text, pieces)
+        owners = owners_of(tokens, pieces)
+        literal = literal_spans(text, pieces)
         is_computed = [
             token.value is not None
             and not is_header
@@ -101,13 +82,17 @@ class TextReader:
             self._read_words(text, tokens, owners, is_header)
 
     def _read_words(self, text: str, tokens: list[Token], owners: list[Piece], is_header: bool) -> None:
+        """Add the cells of a line with no computed number.
+
+        It is a header, a heading, or words from the data.
+        """
         if self._is_in_table:
             self.end_table()
         self._header = [*self._header, tokens][-_MOST_HEADER_LINES:]
         self._header_lines = [*self._header_lines, text][-_MOST_HEADER_LINES:]
         labels = words_of(
             " ".join(
-                token.text for token, owner in zip(tokens, owners, strict=True) if not _is_data(token, owner)
+                token.text for token, owner in zip(tokens, owners, strict=True) if not is_data(token, owner)
             )
         )
         is_laid_out = is_header or text.strip().count("  ") > 1
@@ -116,7 +101,7 @@ class TextReader:
                 owner.cells.append(
                     _number_cell(token, owner, labels, self.heading, text.strip(), is_label=True)
                 )
-            elif _is_data(token, owner) or is_laid_out:
+            elif is_data(token, owner) or is_laid_out:
                 owner.cells.append(word_cell(token.text, labels, self.heading, is_label=is_laid_out))
         if not (is_laid_out or any(owner.author.is_library for owner in owners)):
             self.heading = words_of(text)
@@ -124,54 +109,57 @@ class TextReader:
     def _read_numbers(
         self, text: str, tokens: list[Token], owners: list[Piece], is_computed: list[bool]
     ) -> None:
+        """Add the cells of a line that has computed numbers. Its words and literal numbers become labels."""
         numbers = [at for at, computed in enumerate(is_computed) if computed]
         has_row_number = self._starts_with_row_number(tokens, numbers)
-        lead = _lead_of(text, tokens, numbers, has_row_number)
-        context = self.heading | words_of(
-            " ".join(token.text for at, token in enumerate(tokens) if at not in numbers)
+        words = " ".join(token.text for at, token in enumerate(tokens) if at not in numbers)
+        data = [at for at, token in enumerate(tokens) if token.value is None and is_data(token, owners[at])]
+        line = _Line(
+            text,
+            lead=_lead_of(text, tokens, numbers, has_row_number),
+            context=self.heading | words_of(words),
+            keys=_keys_in(text, [tokens[at] for at in data]),
+            whole_numbers=frozenset(token.text for token in tokens if token.text.isdigit()),
+            has_row_number=has_row_number,
         )
-        data = [
-            (token, owner)
-            for token, owner in zip(tokens, owners, strict=True)
-            if token.value is None and _is_data(token, owner)
-        ]
-        keys = _keys_in(text, [token for token, _ in data])
-        whole_numbers = frozenset(token.text for token in tokens if token.text.isdigit())
-        before = ""
-        for order, at in enumerate(numbers):
-            token, start = tokens[at], tokens[numbers[order - 1]].end if order else 0
-            between, above = (
-                text[start : token.start],
-                self._above(start if order else token.start - 1, token.end),
-            )
-            before = between if re.search(r"[^\W\d]", between) else before
-            is_row = above and not re.search(r"[^\W\d]{2}[^|]*[:=]", between)
-            near = [lead, above] if is_row else [lead if order else "", before, _word_after(text, token)]
-            labels = frozenset[str]().union(*map(words_of, near), *map(words_of, keys))
-            where = " ".join(
-                dict.fromkeys(" ".join(part for part in near[:2]).replace("|", " ").split())
-            ).strip(":= ")
-            cell = _number_cell(
-                token, owners[at], labels, context, where, is_label=has_row_number and not order
-            )
-            cell.keys, cell.column, cell.is_row_named = (
-                keys,
+        self._add_computed(line, [(tokens[at], owners[at]) for at in numbers])
+        labels = words_of(line.lead)
+        for at in data:
+            owners[at].cells.append(word_cell(tokens[at].text, labels, line.context, is_label=True))
+        for token, owner, computed in zip(tokens, owners, is_computed, strict=True):
+            if token.value is not None and not computed:
+                owner.cells.append(_number_cell(token, owner, labels, line.context, "", is_label=True))
+
+    def _add_computed(self, line: _Line, numbers: Sequence[tuple[Token, Piece]]) -> None:
+        """Label each number by its row and column if it is in a table, and else by the words beside it."""
+        before, start = "", 0
+        for order, (token, owner) in enumerate(numbers):
+            is_first = order == 0
+            between = line.text[start : token.start]
+            above = self._above(token.start - 1 if is_first else start, token.end)
+            if _LETTER.search(between):
+                before = between
+            if above and not _OWN_LABEL.search(between):
+                near = [line.lead, above]
+            else:
+                near = ["" if is_first else line.lead, before, _word_after(line.text, token)]
+            labels = frozenset[str]().union(*map(words_of, (*near, *line.keys)))
+            is_label = is_first and line.has_row_number
+            cell = _number_cell(token, owner, labels, line.context, _as_one_phrase(near[:2]), is_label)
+            cell.column, cell.keys, cell.whole_numbers_beside = (
                 above or str(order),
-                bool(lead.strip()) and not keys,
+                line.keys,
+                line.whole_numbers,
             )
-            cell.whole_numbers_beside = whole_numbers
-            cell.is_optional = bool(not order and token.text == lead and self._header)  # a row's key
-            owners[at].cells.append(cell)
-        for token, owner in data:
-            owner.cells.append(word_cell(token.text, words_of(lead), context, is_label=True))
-        for at, token in enumerate(tokens):
-            if token.value is not None and not is_computed[at]:
-                owners[at].cells.append(
-                    _number_cell(token, owners[at], words_of(lead), context, "", is_label=True)
-                )
+            cell.is_row_named = bool(line.lead.strip()) and not line.keys
+            cell.is_optional = (
+                is_first and token.text == line.lead and bool(self._header)
+            )  # it is the row's key
+            owner.cells.append(cell)
+            start = token.end
 
     def _starts_with_row_number(self, tokens: list[Token], numbers: list[int]) -> bool:
-        """A table's first column has the row numbers if it has no header."""
+        """Tell whether a line of a table starts with a whole number that has no header above it."""
         first = tokens[0]
         is_whole = numbers[0] == 0 and first.text.isdigit() and len(tokens) > 1
         return (
@@ -205,19 +193,25 @@ def _number_cell(
 ) -> Cell:
     assert token.value is not None
     rounding, is_library = owner.author.rounding, owner.author.is_library
-    unit = (
-        token.unit
-        if is_library or not token.unit
-        else rounding.unit_of_text(token.value, token.unit, token.keeps_a_zero)
-    )
     if is_label and not token.bound:
         unit = 0.0
+    elif is_library or not token.unit:
+        unit = token.unit
+    else:
+        unit = rounding.unit_of_text(token.value, token.unit, token.keeps_a_zero)
     return Cell(
         token.value, labels, context, where, "", unit, token.bound, token.is_percentage, is_label=is_label
     )
 
 
+def _as_one_phrase(labels: Sequence[str]) -> str:
+    """Join some labels for a message, with each word once and without a table's bars."""
+    words = " ".join(labels).replace("|", " ").split()
+    return " ".join(dict.fromkeys(words)).strip(":= ")
+
+
 def _is_rule(text: str) -> bool:
+    """Tell whether a line only draws a rule, such as |---|---|."""
     return _RULE.fullmatch(text) is not None
 
 
@@ -231,43 +225,21 @@ def _heads_columns(text: str, below: str) -> bool:
 
 
 def _is_library_header(text: str, tokens: list[Token], owners: list[Piece]) -> bool:
-    """Such a header may hold numbers, as statsmodels' [0.025 0.975] does. So may R's legend of stars."""
+    """Tell whether a library's line is a header or a legend, though it holds numbers.
+
+    Such are statsmodels' [0.025 0.975], and R's legend of stars.
+    """
     return (
         bool(owners) and owners[0].author.is_library and ("[0.0" in text or text.startswith("Signif. codes"))
     )
 
 
-def _owners_of(tokens: list[Token], pieces: Sequence[Piece]) -> list[Piece]:
-    owners, at, end = [], 0, len(pieces[0].text)
-    for token in tokens:
-        while token.end > end and at + 1 < len(pieces):
-            at += 1
-            end += len(pieces[at].text)
-        owners.append(pieces[at])
-    return owners
-
-
-def _literal_spans(text: str, pieces: Sequence[Piece]) -> list[tuple[int, int]]:
-    fragments = {fragment for piece in pieces for fragment in piece.author.fragments if fragment in text}
-    return [found.span() for fragment in fragments for found in re.finditer(re.escape(fragment), text)]
-
-
-def _is_data(token: Token, owner: Piece) -> bool:
-    author = owner.author
-    is_the_time = token.is_time and author.reads_the_clock
-    return not (author.is_library or is_the_time or token.text.casefold() in author.words)
-
-
 def _lead_of(text: str, tokens: list[Token], numbers: list[int], has_row_number: bool) -> str:
     """Return the text that names a row. A whole number at its start, such as a year, is a part of that."""
     start, rest = (tokens[0].end, numbers[1:]) if has_row_number else (0, numbers)
-    if (
-        len(rest) > 1
-        and tokens[rest[0]].text.isdigit()
-        and not text[start : tokens[rest[0]].start].strip(" |")
-    ):
-        rest = rest[1:]
-    return text[start : tokens[rest[0]].start].strip(" |") if rest else ""
+    leads = [text[start : tokens[at].start].strip(" |") for at in rest[:2]]
+    starts_with_a_whole_number = len(rest) > 1 and tokens[rest[0]].text.isdigit() and not leads[0]
+    return leads[1] if starts_with_a_whole_number else next(iter(leads), "")
 
 
 def _keys_in(text: str, words: Collection[Token]) -> tuple[str, ...]:
@@ -290,20 +262,3 @@ def _word_after(text: str, token: Token) -> str:
     """Return the word of "60 dishes", unless it labels the next number."""
     found = re.match(r" ([^\W\d]+)\b(?! *[:=(]| +[-\d])", text[token.end :])
     return found[1] if found else ""
-
-
-def _lines_of(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
-    """Regroup pieces of text into lines. One line may come from several statements."""
-    line: list[Piece] = []
-    for piece in pieces:
-        *whole, rest = piece.text.split("\n")
-        first = next((at for at, text in enumerate(whole) if text.strip()), 0)
-        for at, text in enumerate(whole):
-            yield [
-                *line,
-                Piece(text, piece.author, piece.cells, at == first and len(whole) + bool(rest) > at + 2),
-            ]
-            line = []
-        line += [Piece(rest, piece.author, piece.cells)] if rest else []
-    if line:
-        yield line

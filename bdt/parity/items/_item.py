@@ -9,9 +9,10 @@ from functools import cached_property
 
 from bdt.parity.figures import Figure
 from bdt.parity.items._cell import Cell
-from bdt.parity.items._from_text import Author, Piece, TextReader
+from bdt.parity.items._from_text import TextReader
 from bdt.parity.items._from_value import Place, cells_in
 from bdt.parity.items._labels import words_of
+from bdt.parity.items._pieces import Author, Piece
 from bdt.parity.items._precision import Rounding
 from bdt.parity.items._transcript import MOST_CELLS, size_of
 from bdt.parity.judge import Digest, as_table, digest, height
@@ -21,9 +22,14 @@ from bdt.parity.values import Array, Opaque, Value, folded, plain
 
 # Values up to this size stay in memory. Any other is read again when it is needed.
 _SMALL = 10_000
+# A variable's name says what each of so few values is. Of more, it labels only those with no label of their
+# own.
+_FEW_CELLS = 3
 
 
 class Role(StrEnum):
+    """This is the part that an item plays in its script."""
+
     RESULT = "result"  # the analysis delivers it, so it needs a partner that agrees
     STEP = "step"  # it leads to a result
     LOOK = "look"  # at the data, as with head()
@@ -32,7 +38,7 @@ class Role(StrEnum):
 
 
 class Values:
-    """Loads observations' values. The small ones are kept, and the last two of the others."""
+    """This loads observations' values. It keeps the small ones, and the last two of the others."""
 
     def __init__(self) -> None:
         self._small: dict[Observation, Value] = {}
@@ -55,6 +61,8 @@ class Values:
 
 @dataclass(eq=False)
 class Item:
+    """This is a variable's value, all that a statement printed, a file or a figure."""
+
     observations: list[Observation]  # several, if one statement printed again and again
     values: Values
     role: Role = Role.STEP
@@ -79,8 +87,13 @@ class Item:
 
     @property
     def figure(self) -> Figure | None:
-        """What it draws, if it is a figure that was kept."""
+        """This is what it draws, if it is a figure that was kept."""
         return self.first.figure and self.first.figure()
+
+    @cached_property
+    def text(self) -> str:
+        """This is all that it printed."""
+        return "".join(observation.text for observation in self.observations)
 
     @property
     def is_printed(self) -> bool:
@@ -88,17 +101,17 @@ class Item:
 
     @property
     def is_reported(self) -> bool:
-        """Whether a reader of the analysis gets to see it."""
+        """Tell whether a reader of the analysis gets to see it."""
         return self.form in (Form.OUTPUT, Form.FILE)
 
     @property
     def is_prose(self) -> bool:
-        """Whether it is a file of free text."""
+        """Tell whether it is a file of free text."""
         return self.form is Form.FILE and self.value() == Opaque("text")
 
     @property
     def title(self) -> str:
-        """What to call it in a sentence."""
+        """This is what a sentence calls it."""
         return f'"{self.first.wording}"' if self.is_printed else self.name
 
     def lineage(self) -> Iterator[Observation]:
@@ -106,7 +119,10 @@ class Item:
 
     @cached_property
     def is_one_value(self) -> bool:
-        """Whether a single value lies behind it. Words may be printed round that, but no other number."""
+        """Tell whether a single value lies behind it.
+
+        Words may be printed round that, but no other number.
+        """
         shown = [observation for observation in self.observations if observation.load is not None]
         has_other_numbers = any(
             re.search(r"\d", observation.text)
@@ -117,7 +133,7 @@ class Item:
 
     @cached_property
     def rows_and_columns(self) -> tuple[int, list[str]] | None:
-        """Its height and its columns' names, if it is a table."""
+        """These are its height and its columns' names, or None if it is no table."""
         value = self.value()
         table = None if isinstance(value, Array) and value.values.ndim == 1 else as_table(value)
         return None if table is None else (height(table), list(table))
@@ -136,14 +152,14 @@ class Item:
 
     @cached_property
     def size(self) -> int:
-        """How many values it has."""
+        """This is its number of values."""
         if self.is_printed and self.printed_cells:
             return sum(not cell.is_label for cell in self.printed_cells)
         return size_of(self.value())
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Those of the name of its variable or its file."""
+        """These are the words in the name of its variable or its file."""
         return words_of(
             self.variable.rpartition("/")[2].rpartition(".")[0] if self.form is Form.FILE else self.variable
         )
@@ -166,13 +182,14 @@ class Item:
             TextReader().read([Piece(self.first.load(), author, found)])
         found += cells_in(self.value(), Place(Rounding(), self.words, most_values=most_values))
         for cell in found:
-            cell.labels = cell.labels | self.words if len(found) < 4 else cell.labels or self.words
+            if len(found) <= _FEW_CELLS or not cell.labels:
+                cell.labels |= self.words
         return found
 
 
 @dataclass(frozen=True)
 class Side:
-    """The items of one run, in the order that they were made."""
+    """This holds the items of one run, in the order that they were made."""
 
     recording: Recording
     items: Sequence[Item]
@@ -189,7 +206,7 @@ class Side:
 
     @cached_property
     def superseded(self) -> frozenset[Item]:
-        """The values that gave way to another of their name, and that nothing else was made from."""
+        """These are the values that gave way to another of their name, and that nothing was made from."""
         used = {
             source
             for item in self.items
@@ -200,7 +217,7 @@ class Side:
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        """The words that the script itself spells out, in texts and as the names of arguments."""
+        """These are the words that the script itself spells out, in texts and as the names of arguments."""
         statements = self.recording.statements
         texts = {text for statement in statements for text in statement.texts}
         texts |= {name for statement in statements for call in statement.calls for name in call.options}
@@ -208,7 +225,7 @@ class Side:
 
     @cached_property
     def column_names(self) -> list[str]:
-        """The names of the columns of all its tables, longest first."""
+        """These are the names of the columns of all its tables, longest first."""
         names = {name for observation in self.recording.observations for name in observation.columns}
         return sorted(names, key=len, reverse=True)
 

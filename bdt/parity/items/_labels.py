@@ -61,8 +61,8 @@ def words_of(label: str) -> frozenset[str]:
         lambda found: f" {meanings[(found.lastindex or 1) - 1]} ", _HUMP.sub(" ", label).lower()
     )
     words = {_stem(word) for word in _WORD.findall(text)} - _FILLERS
-    if "[" in label or "(" in label:  # as in patsy's C(arm)[T.b]
-        words -= {"c", "t"} if re.search(r"\bC\(|\[T\.", label) else set()
+    if re.search(r"\bC\(|\[T\.", label):  # as in patsy's C(arm)[T.b]
+        words -= {"c", "t"}
     is_a_term = len(words) > 1 and len(label) < _MOST_TERM_LENGTH and not re.search(r"\w \w", label.strip())
     return frozenset(words | {term_of(label)} if is_a_term else words)
 
@@ -73,6 +73,8 @@ def term_of(label: str) -> str:
 
 
 def _stem(word: str) -> str:
+    """Return a word without its plural, or a whole number without its leading zeros and its ".0"."""
     if word[:1].isdigit():
-        return word.lstrip("0").removesuffix(".0") or "0" if "." not in word.removesuffix(".0") else word
+        is_whole = "." not in word.removesuffix(".0")
+        return (word.lstrip("0").removesuffix(".0") or "0") if is_whole else word
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word

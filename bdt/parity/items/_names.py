@@ -13,7 +13,11 @@ _COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|#.*""")
 
 
 def give_names(items: Sequence[Item]) -> None:
-    """A variable's last value has its name. Any other item has its place too, as in fit@12 or printed@20."""
+    """Set each item's name, label and order.
+
+    A variable's last value has the variable's name. Any other item has its line too, as in fit@12 or
+    printed@20.
+    """
     holders: dict[str, Item] = {}
     for item in items:
         is_last = item.form not in (Form.OUTPUT, Form.FIGURE) and not item.first.is_replaced
@@ -35,20 +39,22 @@ def give_names(items: Sequence[Item]) -> None:
 
 
 def _rank(item: Item) -> tuple[bool, bool, bool]:
+    """Rank the items that share a name.
+
+    A variable comes before a file, and the top level before a function.
+    """
     return item.form is not Form.FILE, not item.first.owner, item.first.is_in_main
 
 
 def _place(item: Item) -> str:
     statement = item.statement
-    return (
-        ""
-        if statement is None
-        else f"{'' if statement.cell is None else f'{statement.cell}:'}{statement.line}"
-    )
+    if statement is None:
+        return ""
+    return str(statement.line) if statement.cell is None else f"{statement.cell}:{statement.line}"
 
 
 def _label(item: Item) -> str:
-    """A label comes from the code alone, so it quotes nothing of the data."""
+    """Return a name that survives an added line. It comes from the code alone, so it quotes no data."""
     first = item.first
     if item.form is Form.FIGURE:
         return f"figure of {_as_a_name(_shortened(_code(item)))}"
@@ -77,13 +83,12 @@ def _code(item: Item) -> str:
 
 
 def _as_a_name(text: str) -> str:
-    """The command line splits names at commas and at equals signs, and a plan at dollar signs."""
+    """Drop the commas and equals signs at which the command line splits names, and a plan's dollar signs."""
     return " ".join(re.sub(r"[,=]", " ", text.replace("$", ".")).split())
 
 
 def _shortened(text: str) -> str:
-    return (
-        text
-        if len(text) <= _MOST_LABEL_LENGTH
-        else text[: _MOST_LABEL_LENGTH + 1].rpartition(" ")[0] or text[:_MOST_LABEL_LENGTH]
-    )
+    if len(text) <= _MOST_LABEL_LENGTH:
+        return text
+    whole_words = text[: _MOST_LABEL_LENGTH + 1].rpartition(" ")[0]
+    return whole_words or text[:_MOST_LABEL_LENGTH]

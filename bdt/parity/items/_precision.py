@@ -36,7 +36,7 @@ _FORMAT = re.compile(
 
 @dataclass(frozen=True)
 class Rounding:
-    """The ways in which some statements round numbers."""
+    """This lists the ways in which some statements round numbers."""
 
     decimals: frozenset[int] = frozenset()  # of a value, as by round()
     digits: frozenset[int] = frozenset()  # significant ones, as by signif()
@@ -55,12 +55,8 @@ class Rounding:
 
     def unit_of_text(self, value: float, shown_unit: float, keeps_a_zero: bool) -> float:
         """Return the unit to which a printed number was rounded, whose last digit is worth `shown_unit`."""
-        if (
-            self.is_open
-            or self.digits
-            or keeps_a_zero
-            or abs(value) >= shown_unit * 10 ** (_ENOUGH_DIGITS - 1)
-        ):
+        shows_enough = abs(value) >= shown_unit * 10 ** (_ENOUGH_DIGITS - 1)
+        if self.is_open or self.digits or keeps_a_zero or shows_enough:
             return shown_unit
         # Zeros at the end may have been dropped, so it was rounded to this place or to a finer one.
         units = [10.0**-decimals for decimals in self.decimals | self.shown_decimals]
@@ -85,6 +81,7 @@ class Rounding:
 
 
 def rounding_in(statements: Iterable[Statement]) -> Rounding:
+    """Return all the ways in which these statements round."""
     rounding = Rounding()
     for each in set(map(_rounding_of, statements)):
         rounding |= each
@@ -129,6 +126,7 @@ def _digits_given(call: Call, default: int) -> frozenset[int]:
 
 
 def _last_unit(value: float, digits: int) -> float:
+    """Return what the last of so many significant digits of a value is worth."""
     return 10.0 ** (floor(log10(abs(value))) + 1 - digits) if value else 0.0
 
 

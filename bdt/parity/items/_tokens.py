@@ -34,6 +34,8 @@ _CONSTANTS |= {
 
 
 class Token(NamedTuple):
+    """This is a number or a word, with its place in its line."""
+
     start: int
     end: int
     text: str
@@ -46,6 +48,7 @@ class Token(NamedTuple):
 
 
 def tokens_in(line: str) -> Iterator[Token]:
+    """Yield a line's numbers and words, without the positions such as [1] that R prints."""
     for found in _TOKEN.finditer(line):
         start, end = found.span()
         if found["digits"]:

@@ -11,10 +11,12 @@ from decimal import Decimal
 
 import numpy as np
 
+from bdt._data import Floats, Mask
 from bdt.parity.items._cell import Cell
-from bdt.parity.items._from_text import Author, Piece, TextReader
+from bdt.parity.items._from_text import TextReader
 from bdt.parity.items._from_value import Place, cells_in
 from bdt.parity.items._labels import words_of
+from bdt.parity.items._pieces import Author, Piece
 from bdt.parity.items._tokens import tokens_in
 from bdt.parity.recording import Observation
 from bdt.parity.values import Array, Parts, Value, leaves
@@ -50,6 +52,9 @@ _FINDINGS = (
     "solution",
 )
 _MOST_PART_VALUES = 2_000
+# A longer part that is no finding, such as the residuals, would hold any printed number by chance.
+_MOST_VALUES_IN_AN_EXTRA = 3
+_HALF_A_UNIT = 0.501  # with room for the rounding of doubles
 # A computed number has some 16 digits, so one with no more than this many may have been rounded.
 _MOST_ROUNDED_DIGITS = 10
 _CLAUSE_END = re.compile(r"[,;.]\s")
@@ -70,7 +75,11 @@ def is_plain(observation: Observation, value: Value) -> bool:
 
 
 class Transcript:
-    """`cells` gives the list that each piece of output adds its cells to, and `author` its code."""
+    """This takes a script's output in turn, and adds each piece's cells to the list that comes with it.
+
+    Bare text is held back until a value follows or `finish` is called, since one line may have several
+    authors.
+    """
 
     def __init__(self, value_of: Callable[[Observation], Value]) -> None:
         self._value_of, self._reader = value_of, TextReader()
@@ -95,7 +104,7 @@ class Transcript:
         self._waiting = []
 
     def _is_in_a_line(self, output: Observation) -> bool:
-        """Python's print writes a number of numpy's in full, among the other words of its line."""
+        """Tell whether a number was printed among other words, as Python's print does with numpy's."""
         return bool(output.text) and "\n" not in output.text and not output.text.startswith("[")
 
     def _context(self) -> frozenset[str]:
@@ -106,14 +115,12 @@ class Transcript:
         return self._reader.heading | words_of(start)
 
     def _add_value(self, output: Observation, value: Value, author: Author, cells: list[Cell]) -> None:
+        """Add the cells of plain data from the value itself, with all its digits."""
         context = self._context()
         if size_of(value) > MOST_CELLS:
             return
-        is_text = (
-            isinstance(value, Array) and value.is_text and value.values.size == 1 and value.names[0] is None
-        )
-        if is_text and isinstance(value, Array) and value.values.flat[0]:  # as from print(paste(...))
-            self._waiting.append(Piece(f"{value.values.flat[0]}\n", author, cells))
+        if sentence := _as_one_sentence(value):
+            self._waiting.append(Piece(f"{sentence}\n", author, cells))
             return
         is_formatted = isinstance(value, Array) and value.is_text and bool(output.classes)
         rounding = replace(author.rounding, is_open=author.rounding.is_open or is_formatted)
@@ -125,7 +132,7 @@ class Transcript:
     def _add_inline(
         self, output: Observation, value: Value | None, author: Author, cells: list[Cell]
     ) -> None:
-        """An inline value is labelled by the prose round its code."""
+        """Add the cells of a document's inline value, which the prose round its code labels."""
         code = output.statement.code if output.statement else ""
         before, _, after = output.prose.partition(f"`r {code}")
         before, after = before.rpartition("`")[2], after.partition("`")[2].partition("`")[0]
@@ -133,9 +140,8 @@ class Transcript:
         if isinstance(value, Array) and not value.is_text:
             found += cells_in(value, Place(author.rounding))
         else:
-            reader.read(
-                [Piece(output.text, replace(author, literals=()), found)]
-            )  # even a word is a value here
+            # With no literal texts to go by, even a word counts as a value.
+            reader.read([Piece(output.text, replace(author, literals=()), found)])
         near = [*_CLAUSE_END.split(before)[-1].split()[-3:], *_CLAUSE_END.split(after)[0].split()[:1]]
         for cell in found:
             cell.labels |= words_of(" ".join(near))
@@ -144,6 +150,7 @@ class Transcript:
         cells += found
 
     def _add_object(self, output: Observation, value: Value, author: Author, cells: list[Cell]) -> None:
+        """Add the cells in the text of a print method. Those beside a fit's main findings are optional."""
         context, found = self._context(), list[Cell]()
         is_table = "knitr_kable" in output.classes
         reader = TextReader()
@@ -164,6 +171,14 @@ class Transcript:
         cells += found
 
 
+def _as_one_sentence(value: Value) -> str | None:
+    """Return a value's text, if it is a single one with no name, as from `print(paste(...))`."""
+    is_one_text = (
+        isinstance(value, Array) and value.is_text and value.values.size == 1 and value.names[0] is None
+    )
+    return value.values.item() if isinstance(value, Array) and is_one_text else None
+
+
 def _share_units(cells: Sequence[Cell]) -> None:
     """Read a 0 among numbers with three decimals as 0.000, since kable drops a column's last zeros."""
     finest = min((cell.unit for cell in cells if cell.unit), default=0.0)
@@ -172,45 +187,58 @@ def _share_units(cells: Sequence[Cell]) -> None:
 
 
 def _refine(cells: Sequence[Cell], value: Value) -> dict[str, list[float]]:
-    """Give each printed number the digits and the name of the part that it shows, and return those parts."""
+    """Give each printed number the digits and the name of the part that it shows, and return those parts.
+
+    The most precise numbers choose first, and each of the object's values serves one number only.
+    """
+    parts, shown = _numeric_parts(value), dict[str, list[float]]()
+    free = [np.ones(len(values), bool) for _, values in parts]
+    for cell in sorted(cells, key=_relative_unit):
+        for (name, values), is_free in zip(parts, free, strict=True):
+            if (place := _place_shown(cell, name, values, is_free)) is None:
+                continue
+            is_free[place], number = False, float(values[place])
+            shown.setdefault(name, []).append(number)
+            cell.part, cell.context = name, cell.context | words_of(name)
+            cell.unit = 0.0 if cell.bound else min(cell.unit, _last_place(number))
+            cell.value, cell.bound = number, 0
+            break
+    return shown
+
+
+def _numeric_parts(value: Value) -> list[tuple[str, Floats]]:
+    """Return the parts that a printed number may show: the findings first, and then the smallest."""
     parts = [
         (_part_of(path), part.values.ravel())
         for path, part in leaves(value)
         if isinstance(part, Array) and not part.is_text and part.values.size <= _MOST_PART_VALUES
     ]
-    # Of the parts that a number may show, a finding comes first, and then the smallest.
-    parts.sort(key=lambda part: (part[0] not in _FINDINGS, part[1].size))
-    shown, taken = dict[str, list[float]](), set[tuple[int, int]]()
-    for cell in sorted(
-        cells, key=lambda cell: cell.unit / (abs(cell.value) or 1) if not cell.bound else np.inf
-    ):
-        for at, (name, values) in enumerate(parts):
-            is_near = (
-                (values < cell.value) & (values >= 0)
-                if cell.bound < 0
-                else np.isclose(values, cell.value, 0, cell.unit * 0.501) & np.isfinite(values)
-            )
-            is_telling = (
-                abs(cell.value) >= 10 * cell.unit or cell.bound or (name in _FINDINGS and cell.unit < 1)
-            )
-            places = [place for place in np.flatnonzero(is_near).tolist() if (at, place) not in taken]
-            is_unique = len(set(values[places].tolist())) == 1 and (name in _FINDINGS or values.size <= 3)
-            if (
-                is_unique
-                and (is_telling or values[places[0]] == cell.value)
-                and (not cell.bound or name in _FINDINGS)
-            ):
-                taken.add((at, places[0]))
-                shown.setdefault(name, []).append(float(values[places[0]]))
-                cell.part, cell.context = name, cell.context | words_of(name)
-                cell.unit = 0.0 if cell.bound else min(cell.unit, _last_place(float(values[places[0]])))
-                cell.value, cell.bound = float(values[places[0]]), 0
-                break
-    return shown
+    return sorted(parts, key=lambda part: (part[0] not in _FINDINGS, part[1].size))
+
+
+def _relative_unit(cell: Cell) -> float:
+    return np.inf if cell.bound else cell.unit / (abs(cell.value) or 1)
+
+
+def _place_shown(cell: Cell, name: str, values: Floats, is_free: Mask) -> int | None:
+    """Return the place in a part of the value that a printed number shows, or None if that is in doubt."""
+    is_a_finding = name in _FINDINGS
+    if not is_a_finding and (cell.bound or values.size > _MOST_VALUES_IN_AN_EXTRA):
+        return None
+    if cell.bound < 0:
+        is_near = (values < cell.value) & (values >= 0)
+    else:
+        is_near = np.isclose(values, cell.value, 0, cell.unit * _HALF_A_UNIT) & np.isfinite(values)
+    places = np.flatnonzero(is_near & is_free)
+    if len(np.unique(values[places])) != 1:
+        return None
+    has_two_digits = abs(cell.value) >= 10 * cell.unit
+    is_telling = has_two_digits or cell.bound or (is_a_finding and cell.unit < 1)
+    return int(places[0]) if is_telling or values[places[0]] == cell.value else None
 
 
 def _part_of(path: str) -> str:
-    """One fit may hold several, as a survival curve for each group."""
+    """Return the part that a path lies in. One fit may hold several, as a survival curve for each group."""
     return last if (last := path.rpartition("$")[2]) in _FINDINGS else path.partition("$")[0]
 
 

@@ -27,7 +27,7 @@ from bdt.parity.judge._outcome import (
     shown,
     where_they_differ,
 )
-from bdt.parity.judge._standard import DEFAULT_DIGITS, MOST_CELLS, Standard, misses, rounding_in
+from bdt.parity.judge._standard import DEFAULT_DIGITS, MOST_CELLS, USUAL_TERMS, Standard, misses, rounding_in
 from bdt.parity.judge._tables import RowMatch, as_table, height, sorted_rows, taken, with_r_columns
 from bdt.parity.plan import Cause
 
@@ -36,6 +36,7 @@ __all__ = [
     "BEYOND_CHANCE",
     "DEFAULT_DIGITS",
     "MOST_CELLS",
+    "USUAL_TERMS",
     "Cause",
     "Check",
     "ComparedPart",

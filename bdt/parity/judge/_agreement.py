@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -38,27 +39,24 @@ def with_signs_of(r: Mapping[str, Any], python: Mapping[str, Any], parts: tuple[
 
     The first of `parts` that a fit has decides the signs, and that fit's other parts get the same ones.
     """
-    flipped, flips = dict(python), dict[str, Floats]()
-    for name in parts:
-        for path in (path for path in r if path.rpartition("$")[2] == name):
-            if (
-                isinstance(python[path], Array)
-                and mismatch(python[path], r[path]) is None
-                and not python[path].is_text
-            ):
-                found, expected = (
-                    each[path].values.reshape(len(each[path].values), -1) for each in (python, r)
-                )
-                own = np.where(np.nansum(found * expected, axis=0) < 0, -1.0, 1.0)
-                signs = flips.setdefault(path.rpartition("$")[0], own)[: len(own)]
-                flipped[path] = replace(
-                    python[path],
-                    values=(found * np.resize(signs, len(own))).reshape(python[path].values.shape),
-                )
+    flipped, signs_by_fit = dict(python), dict[str, Floats]()
+    for name, path in product(parts, r):
+        fit, _, part = path.rpartition("$")
+        if part != name or not isinstance(array := python[path], Array):
+            continue
+        if array.is_text or mismatch(array, r[path]) is not None:
+            continue
+        columns = array.values.reshape(len(array.values), -1)
+        own_signs = np.where(
+            np.nansum(columns * r[path].values.reshape(columns.shape), axis=0) < 0, -1.0, 1.0
+        )
+        signs = np.resize(signs_by_fit.setdefault(fit, own_signs), len(own_signs))
+        flipped[path] = replace(array, values=(columns * signs).reshape(array.values.shape))
     return flipped
 
 
 def part_agreement(path: str, python: Array | Opaque, r: Array | Opaque, standard: Standard) -> Comparison:
+    """Compare one pair of arrays. `path` names them in a message."""
     return part_outcome(path, python, r, standard)[0]
 
 
@@ -145,11 +143,9 @@ def mismatch(python: Array | Opaque, r: Array | Opaque) -> str | None:
 
 
 def _a(noun: str) -> str:
-    return (
-        f"an {noun}"
-        if noun[:1].lower() in "aeiou" or noun.startswith(("lm ", "ld", "ht", "hc"))
-        else f"a {noun}"
-    )
+    """Put "a" or "an" before a noun. Some of R's classes are said letter by letter, as in "an lm object"."""
+    starts_with_a_vowel = noun[:1].lower() in "aeiou" or noun.startswith(("lm ", "ld", "ht", "hc"))
+    return f"an {noun}" if starts_with_a_vowel else f"a {noun}"
 
 
 def _spelt(names: pd.Index | None) -> list[str]:

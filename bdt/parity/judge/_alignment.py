@@ -35,46 +35,62 @@ def aligned(python: Value, r: Value, hints: Hints, in_a_fit: bool = False) -> tu
     if python == NULL and isinstance(r, Array) and r.values.size == 1:
         python = plain([None])
     if isinstance(python, Opaque) or isinstance(r, Opaque):
-        # A list is one thing that cannot be compared, and not one for each of its parts.
-        return tuple(Opaque(each.kind) if isinstance(each, Parts) else each for each in (python, r))  # type: ignore[return-value]
+        return _as_one_thing(python), _as_one_thing(r)
     python, r = _as_tables(python, r, hints) or _unstacked(python, r)
     if isinstance(python, Array) and isinstance(r, Array):
         return aligned_arrays(python, r, hints, in_a_fit)
     python_parts, r_parts = _as_parts(python, r), _as_parts(r, python)
-    if (
-        r_parts.kind != "list"
-        and isinstance(python, Array)
-        and list(python_parts) == ["[[1]]"]
-        and len(r_parts) > 1
-    ):
+    is_a_bare_array = isinstance(python, Array) and list(python_parts) == ["[[1]]"]
+    if is_a_bare_array and r_parts.kind != "list" and len(r_parts) > 1:
         return python, Opaque(r_parts.kind)  # R's object, of which the port's array may be any part
     return _aligned_parts(python_parts, r_parts, hints, in_a_fit)
 
 
+def _as_one_thing(value: Value) -> Array | Opaque:
+    """Return a list as one thing that cannot be compared, so that a message does not name each part."""
+    return Opaque(value.kind) if isinstance(value, Parts) else value
+
+
 def _aligned_parts(python: Parts, r: Parts, hints: Hints, in_a_fit: bool) -> tuple[Parts, Parts]:
     """Align two lists, tables or fits. A part that only one has is kept if its lack is a fault."""
-    is_fit = python.fitted is not None or r.fitted is not None
-    by_position = any(all(name.startswith("[[") for name in each) for each in (python, r))
-    if by_position and len(python) == len(r) and not is_fit:
-        python = python.like(zip(r, python.values(), strict=True))
-    else:
-        python = with_r_columns(python, r)
-    left, right = python.like({}), r.like({})
-    optional = r.fitted.optional if r.fitted else ()
+    python = _with_r_part_names(python, r)
+    is_a_fit = python.fitted is not None
+    python_aligned, r_aligned = python.like({}), r.like({})
     for name, part in r.items():
-        if name in python and (holds_a_result(part) or holds_a_result(python[name])):
-            if python.fitted is not None and name in _COMPONENTS:
+        if name not in python:
+            if _must_be_in_the_port(name, python, r):
+                r_aligned[name] = part
+        elif holds_a_result(part) or holds_a_result(python[name]):
+            if is_a_fit and name in _COMPONENTS:
                 part = _leading(part, python[name])
-            left[name], right[name] = aligned(
-                python[name], part, hints, in_a_fit or python.fitted is not None
-            )
-        elif name not in python and python.fitted is None and holds_a_result(part) and name not in optional:
-            right[name] = part
-    if python.fitted is None or python.fitted.source in ("bdt", "array"):
-        left |= {name: part for name, part in python.items() if name not in r and holds_a_result(part)}
-    if python.fitted is not None:
-        left.update(with_signs_of({name: right[name] for name in right if name in left}, left, _AXES))
-    return left, right
+            python_aligned[name], r_aligned[name] = aligned(python[name], part, hints, in_a_fit or is_a_fit)
+    python_aligned |= _parts_that_r_must_have(python, r)
+    if is_a_fit:
+        shared = {name: part for name, part in r_aligned.items() if name in python_aligned}
+        python_aligned.update(with_signs_of(shared, python_aligned, _AXES))
+    return python_aligned, r_aligned
+
+
+def _with_r_part_names(python: Parts, r: Parts) -> Parts:
+    """Give the port's parts R's names: by position if either list has no names, and else by spelling."""
+    is_fit = python.fitted is not None or r.fitted is not None
+    has_no_names = any(all(name.startswith("[[") for name in parts) for parts in (python, r))
+    if has_no_names and len(python) == len(r) and not is_fit:
+        return python.like(zip(r, python.values(), strict=True))
+    return with_r_columns(python, r)
+
+
+def _must_be_in_the_port(name: str, python: Parts, r: Parts) -> bool:
+    """Tell whether the port is held to one of R's parts. A library's fit has only the parts that it has."""
+    is_optional = r.fitted is not None and name in r.fitted.optional
+    return python.fitted is None and not is_optional and holds_a_result(r[name])
+
+
+def _parts_that_r_must_have(python: Parts, r: Parts) -> dict[str, Value]:
+    """Return the port's parts that R lacks, unless they are the extras of a library's fit."""
+    if python.fitted is not None and python.fitted.source not in ("bdt", "array"):
+        return {}
+    return {name: part for name, part in python.items() if name not in r and holds_a_result(part)}
 
 
 def _leading(r: Value, python: Value) -> Value:
@@ -98,14 +114,14 @@ def _as_tables(python: Array | Parts, r: Array | Parts, hints: Hints) -> tuple[P
     python_table = with_r_columns(python_table, r_table)
     shared = [name for name in r_table if name in python_table]
     if hints.is_unordered and shared:
-        labels = [
-            name
-            for name in shared
-            if all(isinstance(each[name], Array) for each in (python_table, r_table))
-            and (r_table[name].is_text or r_table[name].is_whole)
-        ]
+        labels = [name for name in shared if _are_labels(python_table[name], r_table[name])]
         return _in_one_order(python_table, r_table, labels)
     return (python_table, r_table) if shared and set(python_table) != set(r_table) else None
+
+
+def _are_labels(python: Value, r: Value) -> bool:
+    """Tell whether two columns may name their tables' rows, since R's holds text or whole numbers."""
+    return isinstance(python, Array) and isinstance(r, Array) and (r.is_text or r.is_whole)
 
 
 def _is_vector(value: Value) -> bool:
@@ -152,6 +168,11 @@ def _as_parts(value: Array | Parts, other: Array | Parts) -> Parts:
         return Parts()
     if value.values.shape[axis] != len(keys) and not has_those_columns:
         return numbered([value])
+    return _sliced(value, axis)
+
+
+def _sliced(value: Array, axis: int) -> Parts:
+    """Split an array along an axis. The slices go by their labels, or by number if those are not unique."""
     rest = value.names[:axis] + value.names[axis + 1 :] or (None,)
 
     def slice_of(array: Array, at: int) -> Array:

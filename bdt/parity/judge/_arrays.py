@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from bdt._data import Floats, Integers
 from bdt.parity.judge._hints import Hints, name_p_values
 from bdt.parity.values import (
     Array,
@@ -22,7 +23,9 @@ from bdt.parity.values import (
 _YEARS = range(1800, 2201)
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?(Z|[-+]\d\d:?\d\d)?")
 _TRUTH = {"TRUE": 1.0, "FALSE": 0.0, "True": 1.0, "False": 0.0}
-_MOST_LABELS = 10_000
+_ROW_NUMBER = r"[1-9]\d{0,14}(\.\d+)?"  # R calls a repeated row 3.1
+_MOST_LABELS = 10_000  # that are searched for intervals
+_MOST_TERMS_READ = 50  # in the search for an intercept
 
 
 def aligned_arrays(python: Array, r: Array, hints: Hints, in_a_fit: bool = False) -> tuple[Array, Array]:
@@ -41,23 +44,30 @@ def aligned_arrays(python: Array, r: Array, hints: Hints, in_a_fit: bool = False
     if python.values.shape != r.values.shape:
         return python, r
     for axis in range(r.values.ndim):
-        found, expected = _aligned_names(python.names[axis], r.names[axis], r, hints)
-        python, r = _named(python, axis, found), _named(r, axis, expected)
-        if found is None or expected is None or found is expected:
+        python_names, r_names = _aligned_names(python.names[axis], r.names[axis], r, hints)
+        python, r = _named(python, axis, python_names), _named(r, axis, r_names)
+        if python_names is None or r_names is None or python_names is r_names:
             continue
-        is_reordering = found.is_unique and expected.is_unique and found.isin(expected).all()
-        # A formula's terms come in another order from patsy than from R.
-        if is_reordering and (in_a_fit or hints.is_unordered or "intercept" in map(as_term, expected[:50])):
-            python = _named(python.taken(found.get_indexer(expected), axis), axis, expected)
-        elif in_a_fit:  # the numbers tell whether the terms that are spelt otherwise are the same
-            places = (
-                found.get_indexer(expected)
-                if found.is_unique and expected.is_unique
-                else np.arange(len(found))
-            )
-            places[places < 0] = np.setdiff1d(np.arange(len(found)), places)
-            python = _named(python.taken(places, axis), axis, expected)
+        if (order := _order_of_terms(python_names, r_names, hints, in_a_fit)) is not None:
+            python = _named(python.taken(order, axis), axis, r_names)
     return python, r
+
+
+def _order_of_terms(python: pd.Index, r: pd.Index, hints: Hints, in_a_fit: bool) -> Integers | None:
+    """Return the port's position for each of R's labels, or None if the port is held to R's order.
+
+    A formula's terms come in another order from patsy than from R. In a fit, the terms that are spelt
+    otherwise are taken in turn, and their numbers then tell whether they are the same.
+    """
+    are_unique = python.is_unique and r.is_unique
+    if in_a_fit:
+        order = python.get_indexer(r) if are_unique else np.arange(len(python))
+        order[order < 0] = np.setdiff1d(np.arange(len(python)), order)
+        return order
+    is_reordering = are_unique and python.isin(r).all()
+    if is_reordering and (hints.is_unordered or "intercept" in map(as_term, r[:_MOST_TERMS_READ])):
+        return python.get_indexer(r)
+    return None
 
 
 def of_one_kind(python: Array, r: Array) -> tuple[Array, Array]:
@@ -109,11 +119,8 @@ def _number(text: str) -> float | None:
         number = _TRUTH[text] if text in _TRUTH else float(text)
     except ValueError:
         return None
-    return (
-        number
-        if text in (*_TRUTH, label(number), repr(number), f"{number:.0f}") and number == number
-        else None
-    )
+    is_plainly_spelt = text in (*_TRUTH, label(number), repr(number), f"{number:.0f}")
+    return number if is_plainly_spelt and not np.isnan(number) else None
 
 
 def _squeezed(array: Array) -> Array:
@@ -166,28 +173,38 @@ def _are_row_numbers(python: pd.Index, r: pd.Index, array: Array, hints: Hints) 
     """
     if python.dtype.kind not in "iu" or python.name is not None or r.name is not None or not len(r):
         return False
-    if r.dtype.kind in "iu":  # a data frame's
-        if (r == np.arange(1, len(r) + 1)).all():
-            return True
-        return not hints.gives_row_names and (hints.most_rows is not None or bool((python + 1 == r).all()))
-    # R calls a repeated row 3.1.
-    text = pd.Series(r, dtype=object).astype(str).str.fullmatch(r"[1-9]\d{0,14}(\.\d+)?")
-    if not text.all():
+    if r.dtype.kind not in "iu":
+        return _are_row_numbers_as_text(python, r, array, hints)
+    # Only a data frame has whole numbers, and not text, as its row names.
+    if (r == np.arange(1, len(r) + 1)).all():
+        return True
+    return not hints.gives_row_names and (hints.most_rows is not None or bool((python + 1 == r).all()))
+
+
+def _are_row_numbers_as_text(python: pd.Index, r: pd.Index, array: Array, hints: Hints) -> bool:
+    """Tell whether the names of a vector or a matrix are row numbers, as those of `fitted(fit)` are."""
+    if not pd.Series(r, dtype=object).astype(str).str.fullmatch(_ROW_NUMBER).all():
         return False
-    found, expected = python.to_numpy(), np.floor(r.to_numpy(dtype=object).astype(float))
-    afresh = np.arange(1, len(r) + 1)
-    if np.array_equal(expected, afresh) and not hints.has_own_labels:
-        is_reordering = any(np.array_equal(np.sort(found), each) for each in (afresh, afresh - 1))
+    python_rows, r_rows = python.to_numpy(), np.floor(r.to_numpy(dtype=object).astype(float))
+    from_one = np.arange(1, len(r) + 1)
+    if np.array_equal(r_rows, from_one) and not hints.has_own_labels:
+        is_reordering = any(np.array_equal(np.sort(python_rows), rows) for rows in (from_one, from_one - 1))
         if not (is_reordering or array.is_whole):
             return True
-    if hints.most_rows is None:
-        could_be_rows = expected.max() <= 100 * max(len(expected), 10)
-        could_be_rows &= not (int(expected.min()) in _YEARS and int(expected.max()) in _YEARS)
-    else:
-        could_be_rows = expected.max() <= max(hints.most_rows, len(expected))
-        if could_be_rows and hints.has_row_names:
-            return True
-    is_default = np.array_equal(found, afresh - 1)
-    return bool(
-        np.array_equal(found + 1, expected) and (is_default or (could_be_rows and not hints.has_own_labels))
-    )
+    could_be_rows = _could_be_rows(r_rows, hints)
+    if could_be_rows and hints.most_rows is not None and hints.has_row_names:
+        return True
+    if not np.array_equal(python_rows + 1, r_rows):
+        return False
+    return np.array_equal(r_rows, from_one) or (could_be_rows and not hints.has_own_labels)
+
+
+def _could_be_rows(numbers: Floats, hints: Hints) -> bool:
+    """Tell whether some numbers are small enough to be those of rows.
+
+    With no code to go by, years are not.
+    """
+    if hints.most_rows is not None:
+        return bool(numbers.max() <= max(hints.most_rows, len(numbers)))
+    are_years = int(numbers.min()) in _YEARS and int(numbers.max()) in _YEARS
+    return bool(numbers.max() <= 100 * max(len(numbers), 10)) and not are_years

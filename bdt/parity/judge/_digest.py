@@ -39,16 +39,21 @@ class Digest:
 
 def digest(value: Value) -> Digest:
     """Return a value's size and the sums of its parts, which do not depend on the order of its rows."""
-    if isinstance(value, Parts) and value.fitted is not None:
-        value = Parts({name: value[name] for name in _TELLING if name in value} or value)
-    arrays = [part for _, part in leaves(value) if isinstance(part, Array)]
+    arrays = [part for _, part in leaves(_telling_parts(value)) if isinstance(part, Array)]
     sums = [_sum(array) for array in arrays[:_MOST_SUMS]]
-    numbers = [total for total, array in zip(sums, arrays, strict=False) if not array.is_text]
-    if isinstance(value, Array) and value.values.ndim == 2 and not value.is_text:  # or some may be a table
+    of_numbers = [total for total, array in zip(sums, arrays, strict=False) if not array.is_text]
+    # One side's matrix may be the other's table. So a matrix has its columns' sums, and a table its total.
+    if isinstance(value, Array) and value.values.ndim == 2 and not value.is_text:
         sums = [_sum(unnamed(column)) for column in value.values.T[:_MOST_SUMS]] + sums
-    if len(arrays) > 1:  # a table may be one matrix on the other side
-        sums.append(sum(numbers))
-    return Digest(sum(array.values.size for array in arrays), tuple(sums), bool(numbers))
+    if len(arrays) > 1:
+        sums.append(sum(of_numbers))
+    return Digest(sum(array.values.size for array in arrays), tuple(sums), bool(of_numbers))
+
+
+def _telling_parts(value: Value) -> Value:
+    if isinstance(value, Parts) and value.fitted is not None:
+        return Parts({name: value[name] for name in _TELLING if name in value} or value)
+    return value
 
 
 def evidence(array: Array, digits: int) -> float:

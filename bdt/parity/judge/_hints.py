@@ -21,7 +21,7 @@ def name_p_values(names: Collection[object]) -> NDArray[np.bool_]:
 
 @dataclass(frozen=True)
 class Origins:
-    """What all the code behind two values shows. A cause must be one that this code could have made."""
+    """This is what all the code behind two values shows. A cause must be one that it could have made."""
 
     calls: Collection[str]  # the functions that R's value comes from, through any number of steps
     port_calls: Collection[str]
@@ -40,9 +40,7 @@ class Hints:
     """These facts come from the parsed calls of the statements that made the two values."""
 
     calls: Collection[str] = ()  # the functions that R's statements call
-    options: Mapping[str, str] = field(
-        default_factory=dict
-    )  # their named arguments, and the parts that they pick
+    options: Mapping[str, str] = field(default_factory=dict)  # their named arguments, and the parts they pick
     port_calls: Collection[str] = ()
     drew: bool = False  # whether R's drew random numbers
     port_drew: bool = False  # whether the port's drew from a generator other than R's
@@ -57,7 +55,7 @@ class Hints:
 
     @property
     def is_unordered(self) -> bool:
-        """Whether a library chose the order of the rows, and neither script asked for one."""
+        """Tell whether a library chose the order of the rows, and neither script asked for one."""
         is_long_table = "as.data.frame" in self.calls and self.calls_any("table xtabs")
         is_by_r = is_long_table or self.calls_any("aggregate merge expand.grid")
         is_sorted_in_r = self.calls_any("sort order arrange")
@@ -67,13 +65,13 @@ class Hints:
 
     @property
     def gives_row_names(self) -> bool:
-        """Whether R's statements set the names of the rows."""
+        """Tell whether R's statements set the names of the rows."""
         given = self.options.get("row.names", "NULL")
         return self.calls_any("rownames row.names") or given not in ("TRUE", "FALSE", "NULL", "T", "F")
 
     @property
     def has_own_labels(self) -> bool:
-        """Whether R's names were given, and so are no row numbers, whatever they look like."""
+        """Tell whether R's names were given, and so are no row numbers, whatever they look like."""
         is_numbered = any(name[-1:].isdigit() and not value for name, value in self.options.items())
         namers = "setNames names rownames row.names dimnames split tapply table xtabs rowsum"
         return (
@@ -84,7 +82,7 @@ class Hints:
 
     @property
     def has_row_names(self) -> bool:
-        """Whether R's value takes its names from the rows of a table."""
+        """Tell whether R's value takes its names from the rows of a table."""
         per_row = """predict fitted resid residuals rstandard rstudent hatvalues cooks.distance
         rowMeans rowSums mahalanobis"""
         is_picked = "residuals" in self.options or "fitted.values" in self.options
@@ -92,10 +90,10 @@ class Hints:
 
     @property
     def has_tails(self) -> bool:
-        """Whether R's value may be a probability, which is held to its own digits however small it is."""
+        """Tell whether R's value may be a probability, which is held to its own digits however small."""
         return "p.value" in self.options or any(map(_DISTRIBUTION.fullmatch, self.calls))
 
     @property
     def has_eigenvalues(self) -> bool:
-        """Whether R's value may hold eigenvalues, the least of which can be zero but for rounding."""
+        """Tell whether R's value may hold eigenvalues, the least of which can be zero but for rounding."""
         return self.calls_any("eigen svd prcomp princomp")

@@ -11,7 +11,7 @@ from bdt.parity.judge._agreement import both_values, part_outcome
 from bdt.parity.judge._alignment import aligned
 from bdt.parity.judge._hints import Hints, name_p_values
 from bdt.parity.judge._outcome import Comparison, combined
-from bdt.parity.judge._standard import Misses, Standard, rounding_in
+from bdt.parity.judge._standard import USUAL_TERMS, Misses, Standard, rounding_in
 from bdt.parity.judge._tables import (
     RowMatch,
     as_table,
@@ -28,7 +28,7 @@ _MOST_COLUMNS_NAMED = 6
 
 @dataclass(frozen=True)
 class Rule:
-    """How closely a pair must agree."""
+    """This says how closely a pair must agree."""
 
     digits: int
     tolerance: float = 0.0  # absolute
@@ -38,7 +38,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class ComparedPart:
-    """A column, or a part of a list or a fit; or the whole value, if it has no parts."""
+    """This is how one column or part of a pair compares, or the whole value if it has no parts."""
 
     path: str
     python: Array | Opaque
@@ -54,14 +54,24 @@ class ComparedPart:
         return not self.outcome and (are_data or self.outcome.differing > 0)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Judgement:
+    """This is how two values compare, part by part."""
+
     python: Value  # the two, aligned
     r: Value
     parts: list[ComparedPart]
     lacking: list[str]  # a sentence for whatever only one side has
     uncompared: list[str]  # a sentence for each part that cannot be compared
     rows: RowMatch | None = None
+    has_other_size: bool = False  # some part has other numbers of rows, or another shape
+
+    def add(self, part: ComparedPart) -> None:
+        self.parts.append(part)
+        if not (part.outcome or part.differs):
+            self.uncompared.append(part.outcome.detail)
+        if isinstance(part.python, Array) and isinstance(part.r, Array) and part.differs:
+            self.has_other_size |= part.python.values.shape != part.r.values.shape
 
     @property
     def differences(self) -> list[ComparedPart]:
@@ -90,9 +100,9 @@ class Judgement:
     def counts_by_column(self) -> dict[str, int]:
         """Count the values that differ, for each column that has any."""
         counts: dict[str, int] = {}
-        for part in (part for part in self.differences if part.misses is not None):
-            assert part.misses is not None
-            assert isinstance(part.r, Array)
+        for part in self.differences:
+            if part.misses is None or not isinstance(part.r, Array):
+                continue
             if not part.path and part.r.values.ndim == 2 and part.r.names[1] is not None:
                 counts |= dict(zip(spelt(part.r.names[1]), part.misses.by_column.tolist(), strict=True))
             elif part.path:
@@ -138,10 +148,8 @@ def keyed_tables(python: Value, r: Value, key: Sequence[str]) -> tuple[Parts, Pa
     if python_table is None or r_table is None:
         return None
     r_table = with_key_columns(r_table, key)
-    python_table, names = (
-        with_r_columns(with_key_columns(python_table, key), r_table),
-        in_r_spelling(key, list(r_table)),
-    )
+    python_table = with_r_columns(with_key_columns(python_table, key), r_table)
+    names = in_r_spelling(key, list(r_table))
     columns = [table.get(name) for table in (python_table, r_table) for name in names]
     is_usable = all(isinstance(column, Array) and column.values.ndim == 1 for column in columns)
     return (python_table, r_table, names) if is_usable else None
@@ -152,44 +160,66 @@ def _walk(
 ) -> None:
     """Compare two aligned values part by part, and add the outcomes to `found`.
 
-    A part that only one side has is a difference in a list or a table. In a fit it is only noted as not
-    compared. `stopping` is the error that a solver's stopping rule allows in this part.
+    `stopping` is the error that a solver's stopping rule allows in this part.
     """
     if not (isinstance(python, Parts) and isinstance(r, Parts)):
         assert not isinstance(python, Parts)
         assert not isinstance(r, Parts)
-        found.parts.append(part := _part(path, python, r, rule, hints, stopping))
-        if not (part.outcome or part.differs):
-            found.uncompared.append(part.outcome.detail)
+        found.add(_part(path, python, r, rule, hints, stopping))
         return
-    prefix, shared = f"{path}$" if path else "", [name for name in r if name in python]
+    _note_lone_parts(python, r, path, found)
+    _note_other_kind_of_fit(python, r, path, found)
+    if _have_other_heights(python, r):
+        lead = f"{path}: " if path else ""
+        found.lacking.append(f"{lead}{counted(height(r), 'row')} in R, {height(python):,} in Python.")
+        found.has_other_size = True
+        return
+    shared = [name for name in r if name in python]
+    fitted = r.fitted or Fitted()
+    allowed = {} if fitted.has_likelihood and "logLik" not in shared else fitted.tolerances
+    for name in shared:
+        own_path = _path_to(name, path)
+        _walk(
+            python[name], r[name], own_path, rule.parts.get(own_path, rule), hints, found, allowed.get(name)
+        )
+
+
+def _path_to(name: str, path: str) -> str:
+    return f"{path}${name}" if path else name
+
+
+def _have_other_heights(python: Parts, r: Parts) -> bool:
+    return bool(python.is_table and r.is_table and python and r) and height(python) != height(r)
+
+
+def _note_lone_parts(python: Parts, r: Parts, path: str, found: Judgement) -> None:
+    """Note the parts that only one side has.
+
+    In a list or a table, they are a difference. R's fits have many parts that no port would think to keep, so
+    those are only not compared. But alignment leaves a part in the port's fit only if R's must have it too.
+    """
     is_fit = r.fitted is not None or python.fitted is not None
-    for side, own, other in (("R", r, python), ("Python", python, r)):
-        if lone := [prefix + name for name in own if name not in other]:
-            # A fit has many parts that no port would think to keep.
-            is_partial = is_fit and not (side == "Python" and python.fitted is not None and shared)
-            (found.uncompared if is_partial else found.lacking).append(
-                f"Only {side} has {listed(lone, len(lone))}."
-            )
-    if is_fit and not shared:
+    is_a_like_fit = python.fitted is not None and not python.keys().isdisjoint(r)
+    sides = (("R", r, python, is_fit), ("Python", python, r, is_fit and not is_a_like_fit))
+    for side, own, other, is_excused in sides:
+        if lone := [_path_to(name, path) for name in own if name not in other]:
+            sentences = found.uncompared if is_excused else found.lacking
+            sentences.append(f"Only {side} has {listed(lone, len(lone))}.")
+
+
+def _note_other_kind_of_fit(python: Parts, r: Parts, path: str, found: Judgement) -> None:
+    """Note a fit that shares no part with its partner, or none that tells its kind from another."""
+    if r.fitted is None and python.fitted is None:
+        return
+    if python.keys().isdisjoint(r):
         found.uncompared.append(f"{f'In {path}, the' if path else 'The'} two have no part in common.")
     elif r.fitted and r.fitted.needs and python.keys().isdisjoint(r.fitted.needs):
-        lacked = f"{prefix}{r.fitted.needs[0]}"
+        lacked = _path_to(r.fitted.needs[0], path)
         source = "array" if python.fitted is None else python.fitted.source
         if source == "library":
             found.lacking.append(f"Python's is another kind of fit, which has no {lacked!r}.")
         elif source == "array":
             found.uncompared.append(f"Only R has {lacked!r}.")
-    if python.is_table and r.is_table and python and r and height(python) != height(r):
-        found.lacking.append(
-            f"{path and path + ': '}{counted(height(r), 'row')} in R, {height(python):,} in Python."
-        )
-        return
-    fitted = r.fitted or Fitted()
-    allowed = {} if fitted.has_likelihood and "logLik" not in shared else fitted.tolerances
-    for name in shared:
-        own_rule = rule.parts.get(prefix + name, rule)
-        _walk(python[name], r[name], prefix + name, own_rule, hints, found, allowed.get(name))
 
 
 def _part(
@@ -201,12 +231,8 @@ def _part(
     if (are_data and not (python.values.size or r.values.size)) or python == r == NULL:  # type: ignore[union-attr]
         return ComparedPart(path, python, r, standard, Comparison(True))
     outcome, misses = part_outcome(path, python, r, standard)
-    if (
-        misses is not None
-        and not outcome
-        and stopping is not None
-        and np.size(stopping) in (1, outcome.compared)
-    ):
+    has_an_allowance = stopping is not None and np.size(stopping) in (1, outcome.compared)
+    if misses is not None and not outcome and has_an_allowance:
         standard = replace(standard, tolerance=np.fmax(stopping, rule.tolerance))
         outcome, misses = part_outcome(path, python, r, standard)
         return ComparedPart(path, python, r, standard, outcome, misses, is_loosened=outcome.passed)
@@ -224,7 +250,7 @@ def _standard(path: str, r: Array, rule: Rule, hints: Hints) -> Standard:
     return Standard(
         rule.digits,
         signed=(name,) if hints.has_eigenvalues or name == "sdev" else (),
-        rounding=rounding_in(len(r.values) if not hints.terms else max(len(r.values), 100)),
+        rounding=rounding_in(len(r.values) if not hints.terms else max(len(r.values), USUAL_TERMS)),
         terms=hints.terms,
         unsigned=unsigned,
         # Python's durations count microseconds.

@@ -12,7 +12,7 @@ _CONTEXT = 35  # characters on each side of a difference
 
 @dataclass(frozen=True)
 class Worst:
-    """The value that agrees least, with its place counted from 0. A gap is None."""
+    """This is the value that agrees least, with its place counted from 0. A gap is None."""
 
     where: str
     ours: float | str | None
@@ -21,7 +21,7 @@ class Worst:
 
 @dataclass(frozen=True)
 class Comparison:
-    """How two results compare. It is true if they agree.
+    """This says how two results compare. It is true if they agree.
 
     Attributes
     ----------
@@ -54,7 +54,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Refusal:
-    """An error, in the place of a result."""
+    """This is an error that stands in the place of a result."""
 
     message: str
 

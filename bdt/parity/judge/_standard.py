@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bdt._data import Floats, Integers
+from bdt._data import Floats, Integers, Mask
 from bdt.parity.judge._outcome import ALL_DIGITS
 from bdt.parity.values import are_whole
 
 DEFAULT_DIGITS = 12
-MOST_CELLS = 100_000
+MOST_CELLS = 100_000  # that a report lists, of those that differ
+# A statistic of a few values may be a sum over many rows, so it is allowed the rounding of at least so many.
+USUAL_TERMS = 100
 
+# Each term of a sum may carry the rounding of the arithmetic that made it, and not only its own.
+_ERROR_PER_TERM = 64 * np.finfo(float).eps
+_FEWEST_TERMS = 32
+_MOST_ROUNDING = 1e-10  # so that no number of terms excuses an error in the digits that users hold
 _BLOCK_VALUES = 2**18
 # Below 1e-308, doubles run out of digits. This is a few units in their last place.
 _LEAST_ERROR = 4 * 5e-324
@@ -24,10 +30,10 @@ _SURELY_WHOLE = 1e13
 
 @dataclass(frozen=True)
 class Standard:
-    """How closely two results must agree.
+    """This says how closely two results must agree.
 
-    A column in which R has no negative number, such as one of probabilities, is held value by value. In
-    any other, a small entry may be a difference of large ones, and is forgiven their rounding.
+    A column in which R has no negative number, such as one of probabilities, is held value by value. In any
+    other, a small entry may be a difference of large ones, and is forgiven their rounding.
     """
 
     digits: int | None = DEFAULT_DIGITS  # None: bit for bit
@@ -63,79 +69,114 @@ class Misses:
 
 def rounding_in(count: int) -> float:
     """Return a bound on the rounding error of a sum of so many terms, as a share of the largest."""
-    return float(min(1e-10, 64 * np.finfo(float).eps * max(count, 32)))
+    return float(min(_MOST_ROUNDING, _ERROR_PER_TERM * max(count, _FEWEST_TERMS)))
 
 
 @np.errstate(all="ignore")
 def misses(python: NDArray[Any], r: NDArray[Any], part: str, standard: Standard) -> Misses:
     """Find the values of an array that miss the standard, and the one that agrees least.
 
+    `part` is the array's name, by which the standard may single it out. The rows are taken in blocks, so that
+    a large array needs little further memory.
+    """
+    shape = r.shape
+    python, r = python.reshape(len(python), -1), r.reshape(len(r), -1)
+    width = r.shape[1]
+    if r.dtype == object:
+        unequal = python != r
+        return Misses(None, int(unequal.argmax()), np.flatnonzero(unequal)[:MOST_CELLS], unequal.sum(axis=0))
+    if r.size <= _BLOCK_VALUES and (python == r).all() and np.isfinite(r).all():
+        return Misses(ALL_DIGITS, int(np.abs(r).argmax()), np.empty(0, np.intp), np.zeros(width, np.intp))
+    step = max(1, _BLOCK_VALUES // width)
+    blocks = [slice(start, start + step) for start in range(0, len(r), step)]
+    rule = _ArrayRule(r, shape, blocks, part, standard)
+    worst_rank, worst_place, largest_error = -1.0, 0, 0.0
+    places, by_column = [], np.zeros(width, np.intp)
+    for rows in blocks:
+        unequal = (python[rows] != r[rows]) & ~(np.isnan(python[rows]) & np.isnan(r[rows]))
+        if worst_rank >= 0 and not unequal.any():
+            continue
+        relative, is_a_miss = rule.errors(python[rows], rows, unequal)
+        if by_column.sum() < MOST_CELLS:
+            places.append(rows.start * width + np.flatnonzero(is_a_miss))
+        by_column += is_a_miss.sum(axis=0)
+        rank, place = _best_example(r[rows], relative, is_a_miss)
+        if rank > worst_rank:
+            worst_rank, worst_place = rank, rows.start * width + place
+        largest_error = max(largest_error, float(relative.max()))
+    digits = max(0.0, min(float(-np.log10(largest_error)), ALL_DIGITS))
+    return Misses(digits, worst_place, np.concatenate(places)[:MOST_CELLS], by_column)
+
+
+class _ArrayRule:
+    """This is a standard, as it applies to one of R's arrays.
+
     Each error is divided by a scale, which is the size of R's value. In a column with both signs, a small
     value may be a difference of large ones, so its scale is at least a share of the column's largest. A value
     misses if that relative error is over the standard's, or if both are whole numbers and unequal. An error
     within the absolute tolerance never misses.
-
-    The rows are taken in blocks, so that a large array needs little further memory.
     """
-    shape = r.shape
-    if part in standard.exact:
-        standard = replace(standard, digits=None)
-    python, r = python.reshape(len(python), -1), r.reshape(len(r), -1)
-    if r.dtype == object:
-        places = np.flatnonzero(unequal := python != r)
-        return Misses(None, int(unequal.argmax()), places[:MOST_CELLS], unequal.sum(axis=0))
-    if r.size <= _BLOCK_VALUES and (python == r).all() and np.isfinite(r).all():
-        return Misses(
-            ALL_DIGITS, int(np.abs(r).argmax()), np.empty(0, np.intp), np.zeros(r.shape[1], np.intp)
-        )
-    step, width = max(1, _BLOCK_VALUES // r.shape[1]), r.shape[1]
-    blocks = [slice(start, start + step) for start in range(0, len(r), step)]
-    largest, is_signed, is_whole = _columns(r, blocks)
-    is_signed |= part in standard.signed
-    tolerance, unsigned = (
-        np.broadcast_to(each, shape).reshape(r.shape) if np.ndim(each) else np.broadcast_to(each, r.shape)
-        for each in (standard.tolerance, standard.unsigned)
-    )
-    needed = 10.0 ** -standard.parts.get(part, standard.digits or 0)
-    share = 1.0 if standard.rounding is None else min(1.0, standard.rounding / needed)
-    worst, at, largest_error, found_places, by_column = -1.0, 0, 0.0, [], np.zeros(width, np.intp)
-    for rows in blocks:
-        found, expected = python[rows], r[rows]
-        unequal = (found != expected) & ~(np.isnan(found) & np.isnan(expected))
-        if worst >= 0 and not unequal.any():
-            continue
-        error = np.where(unequal, np.nan_to_num(np.abs(found - expected), nan=np.inf, posinf=np.inf), 0)
-        # R's exact zero among numbers over 1 is no probability, so the port may have rounding there.
-        is_difference = (
-            is_signed if standard.rounding is None else is_signed | ((expected == 0) & (largest > 1))
-        )
-        beside = np.maximum(np.where(is_difference, largest, 0), standard.terms)
-        scale = np.maximum(np.abs(expected), np.where(unsigned[rows], 0, share * beside))
-        relative = np.nan_to_num((error - _LEAST_ERROR) / scale, nan=np.inf, posinf=np.inf)
+
+    def __init__(
+        self, r: Floats, shape: tuple[int, ...], blocks: list[slice], part: str, standard: Standard
+    ) -> None:
+        self._r, self._part = r, part
+        self._standard = replace(standard, digits=None) if part in standard.exact else standard
+        self._largest, self._is_signed, self._is_whole = _columns(r, blocks)
+        self._is_signed |= part in standard.signed
+        self._tolerance = _for_each_value(standard.tolerance, shape, r)
+        self._is_unsigned = _for_each_value(standard.unsigned, shape, r)
+        self._allowed = 10.0 ** -standard.parts.get(part, self._standard.digits or 0)
+
+    def errors(self, python: Floats, rows: slice, unequal: Mask) -> tuple[Floats, Mask]:
+        """Return the relative error of each value in some rows, and whether it misses."""
+        r, digits = self._r[rows], self._standard.digits
+        error = np.where(unequal, np.nan_to_num(np.abs(python - r), nan=np.inf, posinf=np.inf), 0)
+        relative = np.nan_to_num((error - _LEAST_ERROR) / self._scale(rows), nan=np.inf, posinf=np.inf)
         relative = np.where(error > _LEAST_ERROR, relative, 0)
-        if standard.digits is not None:
-            is_count = is_whole | (
-                are_whole(found) & are_whole(expected) & (np.abs(expected) < _SURELY_WHOLE)
-            )
-            unequal = (relative > needed) | (is_count & (error >= 0.5))
-        if standard.digits is not None and part in standard.parts:
-            unequal |= error > 10.0**-standard.digits * max(largest.max(), _SMALL_PROBABILITY)
-        unequal &= ~(error <= tolerance[rows]) | (error == 0)
-        if by_column.sum() < MOST_CELLS:
-            found_places.append(rows.start * width + np.flatnonzero(unequal))
-        by_column += unequal.sum(axis=0)
-        # A miss is the most telling example, and where all are equal, the largest is.
-        telling = np.where(unequal, 1e3 + np.log1p(np.minimum(relative, 1e300)), np.minimum(relative, 1))
-        if telling.max() > worst:
-            example = telling if telling.any() else np.nan_to_num(np.abs(expected), posinf=0)
-            example = np.where(unequal, relative, -1) if unequal.any() else example
-            worst, at = float(telling.max()), rows.start * width + int(example.argmax())
-        largest_error = max(largest_error, float(relative.max()))
-    digits = max(0.0, min(float(-np.log10(largest_error)), ALL_DIGITS))
-    return Misses(digits, at, np.concatenate(found_places)[:MOST_CELLS], by_column)
+        is_a_miss = unequal
+        if digits is not None:
+            is_count = self._is_whole | (are_whole(python) & are_whole(r) & (np.abs(r) < _SURELY_WHOLE))
+            is_a_miss = (relative > self._allowed) | (is_count & (error >= 0.5))
+            if self._part in self._standard.parts:
+                is_a_miss |= error > 10.0**-digits * max(self._largest.max(), _SMALL_PROBABILITY)
+        is_tolerated = (error > 0) & (error <= self._tolerance[rows])
+        return relative, is_a_miss & ~is_tolerated
+
+    def _scale(self, rows: slice) -> Floats:
+        r, standard = self._r[rows], self._standard
+        is_difference, share = self._is_signed, 1.0
+        if standard.rounding is not None:
+            # R's exact zero among numbers over 1 is no probability, so the port may have rounding there.
+            is_difference = is_difference | ((r == 0) & (self._largest > 1))
+            share = min(1.0, standard.rounding / self._allowed)
+        beside = np.maximum(np.where(is_difference, self._largest, 0), standard.terms)
+        return np.maximum(np.abs(r), np.where(self._is_unsigned[rows], 0, share * beside))
 
 
-def _columns(values: Floats, blocks: list[slice]) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
+def _for_each_value(setting: Any, shape: tuple[int, ...], r: Floats) -> NDArray[Any]:
+    """Spread a setting over the values. `shape` is the one that `r` had before it was made a matrix."""
+    return (
+        np.broadcast_to(setting, shape).reshape(r.shape)
+        if np.ndim(setting)
+        else np.broadcast_to(setting, r.shape)
+    )
+
+
+def _best_example(r: Floats, relative: Floats, is_a_miss: Mask) -> tuple[float, int]:
+    """Return the rank and the flat position of the value to quote from a block.
+
+    Any miss outranks every value that agrees. Where all are equal, the largest is the most telling.
+    """
+    if is_a_miss.any():
+        errors = np.where(is_a_miss, relative, -1)
+        return 2 + float(np.log1p(min(errors.max(), 1e300))), int(errors.argmax())
+    errors = np.minimum(relative, 1)
+    example = errors if errors.any() else np.nan_to_num(np.abs(r), posinf=0)
+    return float(errors.max()), int(example.argmax())
+
+
+def _columns(values: Floats, blocks: list[slice]) -> tuple[Floats, Mask, Mask]:
     """Return each column's largest finite size, whether it has a negative, and whether it is all whole."""
     largest = np.zeros(values.shape[1])
     is_signed, is_whole = np.zeros(len(largest), bool), np.ones(len(largest), bool)

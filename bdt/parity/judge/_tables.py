@@ -29,7 +29,7 @@ class KeySet:
 
 @dataclass(frozen=True)
 class RowMatch:
-    """How two tables' rows were matched. Repeated keys are matched in the order of their other values."""
+    """This says how two tables' rows were matched. Repeated keys meet in the order of their other values."""
 
     key: tuple[str, ...]
     matched: int
@@ -95,68 +95,61 @@ def index_as_columns(table: Parts, other: Parts, is_vector: bool) -> tuple[Parts
     """Turn a table's index into the columns that the other table has in its place.
 
     Return the new table and the names of those columns, or None if the other table has no such columns.
+    `is_vector` says that the table is only a labelled vector, which takes the name of the other's last
+    column.
     """
     index = index_of(table)
     if index is None or (index.names == [None] and index.dtype.kind in "iu"):
         return None
-    own = [] if is_vector else in_r_spelling(list(table), list(other))
-    lone = [name for name in other if name not in own]
-    keys = in_r_spelling([str(name or "term") for name in index.names], lone)  # as broom calls it
-    if not set(keys) <= set(lone):
-        if len(other) != len(table) + index.nlevels or height(table) != height(other):
-            return None
-        keys = lone[: index.nlevels]
-    if is_vector and len(other) != len(keys) + 1:
+    names = [] if is_vector else in_r_spelling(list(table), list(other))
+    keys = _names_for_index(index, table, other, [name for name in other if name not in names])
+    if keys is None or (is_vector and len(other) != len(keys) + 1):
         return None
-    names = [name for name in other if name not in keys] if is_vector else own
-    columns = {key: plain(index.get_level_values(at).array) for at, key in enumerate(keys)}
-    if (
-        keys == ["term"]
-        and isinstance(terms := other["term"], Array)
-        and terms.is_text
-        and terms.values.all()
-    ):
-        columns["term"] = plain(in_r_spelling(spelt(index), terms.values.tolist()))
-    return table_of(columns | dict(zip(names, map(_without_rows, table.values()), strict=True))), keys
+    if is_vector:
+        names = [name for name in other if name not in keys]
+    columns = dict(zip(names, map(_without_rows, table.values()), strict=True))
+    return table_of(_key_columns(index, keys, other) | columns), keys
+
+
+def _names_for_index(index: pd.Index, table: Parts, other: Parts, lone: list[str]) -> list[str] | None:
+    """Choose, from the columns that only the other table has, one for each level of an index."""
+    keys = in_r_spelling([str(name or "term") for name in index.names], lone)  # as broom calls it
+    if set(keys) <= set(lone):
+        return keys
+    has_room = len(other) == len(table) + index.nlevels and height(table) == height(other)
+    return lone[: index.nlevels] if has_room else None
+
+
+def _key_columns(index: pd.Index, keys: list[str], other: Parts) -> dict[str, Value]:
+    """Return an index's levels as columns. The terms of a formula get the other table's spelling."""
+    terms = other["term"] if keys == ["term"] else None
+    if isinstance(terms, Array) and terms.is_text and terms.values.all():
+        return {"term": plain(in_r_spelling(spelt(index), terms.values.tolist()))}
+    return {key: plain(index.get_level_values(at).array) for at, key in enumerate(keys)}
 
 
 def with_key_columns(table: Parts, key: Sequence[str]) -> Parts:
     """Turn into columns the levels of a table's index that the key names."""
-    index, wanted = index_of(table), set(map(folded, key)).difference(map(folded, table))
-    levels = (
-        []
-        if index is None
-        else [name for name in index.names if isinstance(name, str) and folded(name) in wanted]
-    )
-    if index is None or not levels:
+    if (index := index_of(table)) is None:
         return table
-    columns = {str(name): plain(index.get_level_values(name).array) for name in levels}
+    wanted = set(map(folded, key)).difference(map(folded, table))
+    levels = [name for name in index.names if isinstance(name, str) and folded(name) in wanted]
+    if not levels:
+        return table
+    columns = {name: plain(index.get_level_values(name).array) for name in levels}
     return table_of(columns | {name: _without_rows(column) for name, column in table.items()})
 
 
 def matched_rows(python: Parts, r: Parts, key: Sequence[str]) -> tuple[Parts, Parts, RowMatch]:
     """Return the rows whose keys both tables have, in R's order. Both must have the key's columns."""
-    python, r = (
-        each.like({name: _without_rows(part) for name, part in each.items()}) for each in (python, r)
-    )
-    count, codes = height(r), np.zeros(height(r) + height(python), np.int64)
-    for name in key:
-        found, expected = aligned_arrays(python[name], r[name], Hints())
-        both = [each.values if found.kind is expected.kind else _as_text(each) for each in (expected, found)]
-        own, distinct = pd.factorize(np.concatenate(both), use_na_sentinel=False)
-        codes = pd.factorize(codes * len(distinct) + own)[0]
-    r_codes, python_codes = codes[:count], codes[count:]
-    repeated = [np.bincount(each, minlength=len(codes))[each] > 1 for each in (r_codes, python_codes)]
-    firsts = [
-        np.flatnonzero(is_so & ~pd.Index(each).duplicated())
-        for is_so, each in zip(repeated, (r_codes, python_codes), strict=True)
-    ]
-    if any(map(len, firsts)):
-        shared = [name for name in r if name in python]
-        r_codes, python_codes = (
-            each * len(codes) + _turns(each, [table[name] for name in shared])
-            for each, table in ((r_codes, r), (python_codes, python))
-        )
+    python, r = _without_row_names(python), _without_row_names(r)
+    r_codes, python_codes = _key_codes(python, r, key)
+    repeated_in_r, repeated_in_python = _first_of_repeats(r_codes), _first_of_repeats(python_codes)
+    if len(repeated_in_r) or len(repeated_in_python):
+        # Rows with one key are told apart by their turn among those rows.
+        shared, total = [name for name in r if name in python], len(r_codes) + len(python_codes)
+        r_codes = r_codes * total + _turns(r_codes, [r[name] for name in shared])
+        python_codes = python_codes * total + _turns(python_codes, [python[name] for name in shared])
     places = pd.Index(python_codes).get_indexer(pd.Index(r_codes))
     kept, is_taken = np.flatnonzero(places >= 0), np.zeros(len(python_codes), bool)
     is_taken[places[kept]] = True
@@ -165,10 +158,34 @@ def matched_rows(python: Parts, r: Parts, key: Sequence[str]) -> tuple[Parts, Pa
         len(kept),
         key_set(r, key, np.flatnonzero(places < 0)),
         key_set(python, key, np.flatnonzero(~is_taken)),
-        key_set(r, key, firsts[0]),
-        key_set(python, key, firsts[1]),
+        key_set(r, key, repeated_in_r),
+        key_set(python, key, repeated_in_python),
     )
     return taken(python, places[kept]), taken(r, kept), rows
+
+
+def _key_codes(python: Parts, r: Parts, key: Sequence[str]) -> tuple[Integers, Integers]:
+    """Number the keys of R's rows and of the port's, so that equal keys get equal numbers."""
+    codes = np.zeros(height(r) + height(python), np.int64)
+    for name in key:
+        python_column, r_column = aligned_arrays(python[name], r[name], Hints())
+        if python_column.kind is r_column.kind:
+            values = np.concatenate([r_column.values, python_column.values])
+        else:
+            values = np.concatenate([_as_text(r_column), _as_text(python_column)])
+        own, distinct = pd.factorize(values, use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + own)[0]
+    return codes[: height(r)], codes[height(r) :]
+
+
+def _first_of_repeats(codes: Integers) -> Integers:
+    """Return the first row of each key that stands more than once."""
+    index = pd.Index(codes)
+    return np.flatnonzero(index.duplicated(keep=False) & ~index.duplicated())
+
+
+def _without_row_names(table: Parts) -> Parts:
+    return table.like({name: _without_rows(column) for name, column in table.items()})
 
 
 def taken(table: Parts, places: Integers) -> Parts:

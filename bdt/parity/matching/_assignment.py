@@ -1,4 +1,4 @@
-"""The one step that decides: of all scored candidates, take the best first."""
+"""Make the one assignment that decides the pairs: of all scored candidates, take the best first."""
 
 from collections.abc import Hashable, Iterable
 from typing import Generic, NamedTuple, TypeVar

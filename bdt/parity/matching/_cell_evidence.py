@@ -1,4 +1,4 @@
-"""The evidence that two cells belong together. Each kind is a matrix, with a row for each of R's cells."""
+"""Weigh the evidence that two cells belong together. Each kind is a matrix, with a row for each of R's."""
 
 from collections.abc import Sequence
 

@@ -52,7 +52,7 @@ class CellPair:
 
 @dataclass(frozen=True)
 class _Scores:
-    """Matrices with a row for each of R's cells, and a column for each of the port's."""
+    """These are matrices with a row for each of R's cells, and a column for each of the port's."""
 
     total: Floats
     labels: Floats

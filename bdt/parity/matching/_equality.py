@@ -18,7 +18,7 @@ _SLACK_AT_A_TIE = 2e-5  # 2.235 may be rounded either way, and no double holds i
 
 
 class Tolerance(NamedTuple):
-    """How closely one of R's cells must be met, beyond the digits that either side shows."""
+    """This says how closely one of R's cells must be met, beyond the digits that either side shows."""
 
     relative: float
     absolute: float = 0.0

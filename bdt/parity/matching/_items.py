@@ -36,7 +36,7 @@ _SUMS_ARE_NEAR = 0.25
 
 
 class Found(StrEnum):
-    """The strongest evidence for a pair."""
+    """This is the strongest evidence for a pair."""
 
     BY_HAND = "as asked"
     BY_NAME = "by name"
@@ -79,7 +79,7 @@ def match_items(
 
 
 class _Index:
-    """Finds the port's items that have something in common with one of R's, without looking at them all."""
+    """This finds the port's items that have something in common with one of R's, without looking at all."""
 
     def __init__(self, items: Sequence[Item]) -> None:
         self._by_key = defaultdict[object, list[Item]](list)

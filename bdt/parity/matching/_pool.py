@@ -13,7 +13,7 @@ NEIGHBOURS = 12
 
 
 class Pool:
-    """One side's cells, in the order that they were reported."""
+    """This holds one side's cells, in the order that they were reported."""
 
     def __init__(self, cells: Mapping[Item, Sequence[Cell]]) -> None:
         self.items = list(cells)

@@ -1,4 +1,4 @@
-"""Fitted objects, as records of named parts. A new kind of object is one adapter."""
+"""Turn fitted objects into records of named parts. A new kind of object needs one adapter."""
 
 from bdt.parity.objects._adapt import Adapters, as_value
 from bdt.parity.objects._record import AdaptedFit

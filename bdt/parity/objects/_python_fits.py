@@ -1,29 +1,32 @@
-"""Python's fitted objects, as parts under R's names.
+"""Take Python's fitted objects apart, into parts under R's names.
 
-The port's own interpreter loads this file too, so it imports nothing at the top, and suits Python 3.8.
+The port's own interpreter loads this file too, so it imports no library at the top, and suits Python 3.8.
 """
 
 from __future__ import annotations
 
 from typing import Any, Callable, Mapping
 
+# R must have every part of a result of bdt's, except of these, which have more than R's.
+_HAVE_MORE_THAN_R = ("bdt.FitSummary", "bdt.Roc")
+
 
 def parts_of(result: Any, extra: Mapping[Any, Callable[[Any], Any]]) -> tuple[dict[str, Any], str] | None:
-    """With whose adapter gave them. `extra` holds the user's own, each under a class or a class's name."""
+    """Return an object's parts, and whose adapter gave them: "user", "bdt" or "library".
+
+    `extra` holds the user's own adapters, each under a class or a class's name. Return None if no adapter
+    knows the object, or if it has not been fitted.
+    """
     for kind in type(result).__mro__:
-        package = kind.__module__.partition(".")[0]
+        name = f"{kind.__module__.partition('.')[0]}.{kind.__name__}"
         own = extra.get(kind) or extra.get(kind.__name__)
-        adapter = own or ADAPTERS.get(f"{package}.{kind.__name__}")
-        if adapter is not None:
-            parts, source = adapter(result), "user" if own else "bdt" if package == "bdt" else "library"
-            source = (
-                "library" if kind.__name__ in ("FitSummary", "Roc") else source
-            )  # these have more than R's
-            return (
-                None
-                if parts is None
-                else ({name: part for name, part in parts.items() if part is not None}, source)
-            )
+        adapter = own or ADAPTERS.get(name)
+        if adapter is None:
+            continue
+        if (parts := adapter(result)) is None:
+            return None
+        source = "bdt" if name.startswith("bdt.") and name not in _HAVE_MORE_THAN_R else "library"
+        return {key: part for key, part in parts.items() if part is not None}, "user" if own else source
     return None
 
 
@@ -45,7 +48,7 @@ def _bdt_estimator(model: Any) -> dict[str, Any] | None:
 
 
 def _attributes(**names: str) -> Callable[[Any], dict[str, Any]]:
-    """Each of R's parts, with points for underscores, is one attribute."""
+    """Make an adapter that takes each of R's parts from an attribute. Write p_value for R's p.value."""
     return lambda result: {
         part.replace("_", "."): getattr(result, name, None) for part, name in names.items()
     }
@@ -65,7 +68,7 @@ def _glm(fit: Any) -> dict[str, Any]:
 
 
 def _negative_binomial(fit: Any) -> dict[str, Any]:
-    """Its last parameter is alpha, which is the reciprocal of R's theta."""
+    """Adapt statsmodels' fit, whose last parameter is alpha, the reciprocal of R's theta."""
     return {"coefficients": fit.params[:-1], "theta": 1 / list(fit.params)[-1], "logLik": fit.llf}
 
 
@@ -106,7 +109,7 @@ def _tukey(result: Any) -> dict[str, Any]:
 
 
 def _tukey_of_scipy(result: Any) -> dict[str, Any]:
-    """It has each pair both ways round. R takes each later group less an earlier one."""
+    """Adapt scipy's result, which has each pair both ways round. R takes the later less the earlier."""
     import numpy as np
 
     pairs = np.triu_indices(len(result.statistic), 1)[::-1]
@@ -118,6 +121,7 @@ def _manova(table: Any) -> dict[str, Any]:
 
 
 def _anova(table: Any) -> dict[str, Any] | None:
+    """Adapt a data frame that is one of statsmodels' tables of variance, or return None for any other."""
     names = {"df": "Df", "sum_sq": "Sum Sq", "mean_sq": "Mean Sq", "F": "F value", "PR(>F)": "Pr(>F)"}
     if "PR(>F)" in table.columns:
         return {part: table.get(name) for name, part in names.items()}
@@ -184,7 +188,7 @@ def _naive_bayes(model: Any) -> dict[str, Any] | None:
 
 
 def _rank_test(result: Any) -> dict[str, Any]:
-    """One class serves many tests, and only a correlation's statistic is a part of R's."""
+    """Adapt the one class of scipy's many rank tests. Only a correlation's statistic is a part of R's."""
     return {"p.value": result.pvalue, "estimate": getattr(result, "correlation", None)}
 
 
@@ -199,7 +203,7 @@ _MARDIA = "b1p b2p skew p_skew small_skew p_small kurtosis p_kurt"
 # By the package and the name of a class, or of any class that it inherits from.
 ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     "bdt.Fit": _bdt_fit,
-    "bdt._Discriminant": _bdt_estimator,
+    "bdt.Estimator": _bdt_estimator,
     "bdt.Prediction": lambda result: {
         "class": result.labels,
         "posterior": result.posterior,

@@ -1,4 +1,4 @@
-"""R's fitted objects: their own parts, and a few that follow from those."""
+"""Take R's fitted objects apart, and derive the few parts that they do not hold."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,11 +14,12 @@ Adapted = tuple[dict[str, Any], Fitted]
 
 
 def coefficients_in(array: Array) -> dict[str, Array]:
+    """Read a bare array of the port's as a fit's coefficients."""
     return {"coefficients": array}
 
 
 def test_parts_in(array: Array) -> dict[str, Array]:
-    """One number is a test's p-value, and a tuple runs as Python's tests give it."""
+    """Read one number as a test's p-value, and a tuple in the order that scipy's tests give it."""
     layouts = {(1,): ["p.value"], (2,): ["statistic", "p.value"], (3,): ["statistic", "p.value", "parameter"]}
     return {
         name: unnamed(array.values[at : at + 1])
@@ -35,7 +36,7 @@ def _linkage_parts(array: Array) -> dict[str, Array]:
 
 
 def _kmeans(fit: dict[str, Any]) -> Adapted:
-    """Clusters are numbered by chance, so their centres are sorted."""
+    """Sort the centres, since clusters are numbered by chance."""
     return fit | {"centers": sorted(np.asarray(fit["centers"]).tolist())}, Fitted()
 
 
@@ -48,10 +49,11 @@ def _lm(fit: dict[str, Any]) -> Adapted:
 
 
 def glm(fit: dict[str, Any]) -> Adapted:
-    """R stops once the deviance moves by less than epsilon (|deviance| + 0.1).
+    """Adapt a glm, with the tolerances that its stopping rule gives.
 
-    The deviance is quadratic near its least, so a coefficient may then be the root of that many unscaled
-    standard errors from where it would end. R's standard errors come from the step before the last.
+    R stops once the deviance moves by less than epsilon (|deviance| + 0.1). The deviance is quadratic near
+    its least, so a coefficient may then be the root of that many unscaled standard errors from where it would
+    end. R's standard errors come from the step before the last.
     """
     slack = fit["control"]["epsilon"][0] * (abs(fit["deviance"][0]) + 0.1)
     unscaled = errors = _unscaled_errors(fit)
@@ -70,7 +72,7 @@ def glm(fit: dict[str, Any]) -> Adapted:
 
 
 def _summary(summary: dict[str, Any]) -> Adapted:
-    """Of an lm or a glm. A glm's summary does not keep its epsilon, so R's default is taken."""
+    """Adapt the summary of an lm or a glm. A glm's does not keep its epsilon, so R's default is taken."""
     table = summary["coefficients"]
     parts = summary | {"coefficients": table.iloc[:, 0], "std.errors": table.iloc[:, 1]}
     parts["df.residual"] = summary["df"][1:2]
@@ -82,6 +84,7 @@ def _summary(summary: dict[str, Any]) -> Adapted:
 
 
 def _unscaled_errors(fit: dict[str, Any]) -> Floats:
+    """Return the roots of the diagonal of (X'X)⁻¹, with NaN for each term that was dropped."""
     rank, qr = int(fit["rank"][0]), fit["qr"]
     inverse = scipy.linalg.solve_triangular(np.asarray(qr["qr"])[:rank, :rank], np.eye(rank))
     errors = np.full(len(fit["coefficients"]), np.nan)
@@ -90,10 +93,12 @@ def _unscaled_errors(fit: dict[str, Any]) -> Floats:
 
 
 def _like(fit: dict[str, Any], values: Floats) -> pd.Series:
+    """Give some values the names of a fit's coefficients."""
     return pd.Series(values, fit["coefficients"].index)
 
 
 def _lda(fit: dict[str, Any]) -> Adapted:
+    """Add the weights of the linear rule, which are all that scikit-learn's other solvers have."""
     means, axes = np.asarray(fit["means"]), np.asarray(fit["scaling"])
     return fit | {"weights": (means[1:] - means[0]) @ axes @ axes.T}, Fitted(needs=("scaling", "weights"))
 
@@ -118,7 +123,7 @@ def _anova(table: Any) -> Adapted:
 
 
 def _manova(summary: dict[str, Any]) -> Adapted:
-    """It has one of the four tests, for each term."""
+    """Adapt a summary of a MANOVA, which has one of the four tests. Its first term is taken."""
     stats = summary["stats"]
     test, row = stats.columns[1], stats.iloc[0]
     return {test: row.iloc[1:].to_numpy()}, Fitted(needs=(test,))

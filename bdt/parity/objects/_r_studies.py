@@ -1,4 +1,4 @@
-"""R's fits for survival times, groups and counts, and its tables of tests."""
+"""Take apart R's fits for survival times, groups and counts, and its tables of tests."""
 
 from collections.abc import Callable
 from typing import Any
@@ -26,8 +26,9 @@ _AS_IN_A_TEST = {"p": "p.value", "F": "statistic", "cor": "estimate"}
 
 
 def _by_likelihood(parts: dict[str, Any], errors: Any, **scales: Any) -> Adapted:
-    """A log-likelihood is quadratic near its peak, so its slack gives a coefficient's in standard errors.
+    """Give a fit the tolerances that follow from a solver's slack in its log-likelihood.
 
+    A log-likelihood is quadratic near its peak, so that slack gives a coefficient's, in standard errors.
     `scales` bound the standard errors of the other parts.
     """
     reach = np.sqrt(2 * _LIKELIHOOD_SLACK)
@@ -51,7 +52,7 @@ def _summary_of_coxph(summary: dict[str, Any]) -> Adapted:
 
 
 def _mixed_model(fit: dict[str, Any]) -> Adapted:
-    """statsmodels finds its standard errors in another way, so those are left out."""
+    """Adapt lme4's fit without its standard errors, since statsmodels finds those in another way."""
     parts = {name: part for name, part in fit.items() if name != "std.errors"}
     sigma = np.asarray(fit["sigma"])
     return _by_likelihood(parts, fit["std.errors"], variances=fit["variances"] + sigma**2, sigma=sigma)
@@ -64,7 +65,7 @@ def _negative_binomial(fit: dict[str, Any]) -> Adapted:
 
 
 def _survfit(fit: dict[str, Any]) -> Adapted:
-    """A curve is given at its events. One of several goes by its stratum's level."""
+    """Give a survival curve at its events. If there are several, each goes by its stratum's level."""
     table = pd.DataFrame({name: np.asarray(fit[name]) for name in ("time", "surv", "n.risk", "n.event")})
     strata = fit.get("strata")
     sizes = {"": len(table)} if strata is None else dict(strata.items())
@@ -84,7 +85,7 @@ def _curve(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def _median_time(curve: pd.DataFrame) -> float:
-    """Where the curve runs level at one half, R takes the middle of that stretch."""
+    """Return the median time. Where the curve runs level at one half, R takes the middle of that stretch."""
     reaches, passes = (curve["time"][curve["surv"] < 0.5 + slack].min() for slack in (1e-8, -1e-8))
     return float(pd.Series([reaches, passes]).mean())
 
@@ -100,7 +101,10 @@ def _survdiff(test: dict[str, Any]) -> Adapted:
 
 
 def _tukey(terms: dict[str, Any]) -> Adapted:
-    """Python's functions take one factor, so a fit of several is compared as a list of tables."""
+    """Adapt the test of one factor.
+
+    Python's functions take only one, so several are left as a list of tables.
+    """
     (table,) = terms.values()
     reach = _QUANTILE_SLACK * (table["upr"] - table["diff"]).to_numpy()
     tolerances = {"lwr": reach, "upr": reach, "p adj": _INTEGRAL_SLACK}
@@ -108,7 +112,7 @@ def _tukey(terms: dict[str, Any]) -> Adapted:
 
 
 def _table_of_tests(table: pd.DataFrame) -> Adapted:
-    """rstatix rounds some columns. A table of one row is a test, so it has the names of R's own too."""
+    """Adapt a table of rstatix's, which rounds some columns. One row also gets the names of an htest."""
     parts = {str(name): column.to_numpy() for name, column in table.items()}
     tolerances = {name: _half_unit(parts[name], *rule) for name, rule in _ROUNDED.items() if name in parts}
     (p_value, *_) = (name for name in ("p.adj", "p") if name in parts)  # one with neither is a plain table
@@ -132,7 +136,7 @@ def _half_unit(values: Floats, digits: int, decimals: int | None) -> Floats:
 
 
 def _power(test: dict[str, Any]) -> Adapted:
-    """The result does not say what was solved for, but only that has more digits than anyone types."""
+    """Adapt a power calculation, whose solution is the one number with more digits than anyone types."""
     numbers = {name: float(part[0]) for name, part in test.items() if np.asarray(part).dtype.kind in "fi"}
     (name,) = (
         name for name, number in numbers.items() if float(f"{number:.{_MOST_GIVEN_DIGITS}g}") != number

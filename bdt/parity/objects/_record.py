@@ -1,4 +1,4 @@
-"""A fitted object that has already been taken apart."""
+"""Hold a fitted object that has already been taken apart."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class AdaptedFit:
-    """It comes from the port's own process, or is one of several fits in an object of R's."""
+    """This is a fit that the port's own process took apart, or one of several in an object of R's."""
 
     parts: Mapping[str, Any]
     source: str = ""

@@ -1,4 +1,4 @@
-"""The user's word on what to compare and how closely. Nothing here imports numpy or pandas."""
+"""Read the user's choices of what to compare and how closely. Nothing here imports numpy or pandas."""
 
 from bdt.parity.plan._cause import Cause
 from bdt.parity.plan._outputs import FOLDERS, PATCH, RESULTS, VARIATIONS

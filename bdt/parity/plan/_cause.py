@@ -1,10 +1,10 @@
-"""The causes of a difference that bdt can prove, and that a plan can accept."""
+"""Name the causes of a difference that bdt can prove, and that a plan can accept."""
 
 from enum import StrEnum
 
 
 class Cause(StrEnum):
-    """A change that, undone, makes two results agree. Each member equals its text."""
+    """This is a change that, undone, makes two results agree. Each member equals its text."""
 
     SIGNS = "signs"
     TRANSPOSED = "transposed"

@@ -1,4 +1,4 @@
-"""The names of the files and folders in a comparison's report, beside its page."""
+"""Name the files and folders that stand beside the page in a comparison's report."""
 
 RESULTS = "results.json"
 PATCH = "repair.patch"

@@ -1,4 +1,4 @@
-"""The user's word on what to compare and how closely: the command's options, and a validation plan."""
+"""Read the command's options and a validation plan, which say what to compare and how closely."""
 
 import re
 import tomllib
@@ -32,7 +32,7 @@ _KINDS |= {list: "text in quotes, or a list of such", dict: "a table, such as [v
 
 @dataclass(frozen=True)
 class Entry:
-    """For the results that match a name, or for one column or part of them, as in d$weight."""
+    """This holds the settings for the results that match a name, or for a part of them such as d$weight."""
 
     name: str
     partners: Sequence[str] = ()  # the port's names for it; or, for a column, its name there
@@ -54,6 +54,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Plan:
+    """This holds the command's options and a plan's settings, merged."""
+
     digits: int = USER_DIGITS
     strict: bool = False
     pairs: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -67,7 +69,7 @@ class Plan:
     sha256: str = ""
 
     def for_columns_of(self, table: str) -> "Plan":
-        """With two tables and no script, each entry names a column."""
+        """Return the plan for two tables with no script, in which each entry names a column."""
         entries = [replace(entry, name=f"{table}${entry.name}") for entry in self.entries]
         skipped = {entry.name for entry in self.entries if entry.skip}
         return replace(self, entries=entries, skip=[name for name in self.skip if name not in skipped])
@@ -84,7 +86,7 @@ def plan_from(
     key: Sequence[str],
     accept: Sequence[str],
 ) -> Plan:
-    """Each list holds options as they were typed. An option outranks the file."""
+    """Merge a plan's file with the command's options, as they were typed. An option outranks the file."""
     by_hand: dict[str, Sequence[str]] = {}
     for name, equals, partner in (each.rpartition("=") for each in _split(pairs)):
         if not equals:
@@ -109,6 +111,7 @@ def _split(options: Iterable[str]) -> list[str]:
 
 
 def _causes(names: Iterable[str], where: str, known: Sequence[str]) -> list[str]:
+    """Return the causes that some names stand for, in any case and with hyphens or spaces."""
     causes = [re.sub(r"[-_ ]+", " ", name.strip().lower()) for name in names]
     for cause in causes:
         if cause not in known:
@@ -119,7 +122,7 @@ def _causes(names: Iterable[str], where: str, known: Sequence[str]) -> list[str]
 
 
 def read_plan(file: Path, may_lack_reasons: bool = False) -> Plan:
-    """Read a plan, and refuse one with a slip in it."""
+    """Read a plan, and refuse one with a mistake in it."""
     try:
         settings = _checked(tomllib.loads(file.read_text("utf-8-sig")), _SETTINGS, str(file))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -157,6 +160,7 @@ def _entry(name: str, given: Any, file: Path, may_lack_reason: bool) -> Entry:
 
 
 def _checked(given: dict[str, Any], kinds: Mapping[str, type], where: str) -> dict[str, Any]:
+    """Return some settings with the types that `kinds` gives them, or refuse one that is unknown or wrong."""
     checked = {}
     value: Any
     for name, value in given.items():

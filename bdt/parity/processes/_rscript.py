@@ -42,7 +42,7 @@ def _rscript_in(folder: Path) -> str | None:
 
 
 def _registered_rscript() -> str | None:
-    """R's installer for Windows leaves the PATH alone, and notes its folder in the registry."""
+    """Look for R in Windows's registry, since its installer there leaves the PATH alone."""
     if sys.platform == "win32":
         import winreg
 

@@ -1,4 +1,4 @@
-"""A job object is how Windows groups processes. The standard library has no interface to it."""
+"""Put a process in a job object, which is how Windows groups processes. Python has no interface to that."""
 
 import ctypes
 import subprocess

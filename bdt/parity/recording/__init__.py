@@ -1,15 +1,16 @@
-"""What a run of either side did: its variables, output, files and figures, and where each came from.
+"""Say what a run did: its variables, output, files and figures, and where each came from.
 
 This is the last stage that knows how R and Python differ. It also keeps R's answers for machines without R.
 """
 
-from bdt.parity.recording._answers import Kept, asked_for, replayed, store_answers
+from bdt.parity.recording._answers import Kept, asked_for, store_answers
 from bdt.parity.recording._files_used import name_from
 from bdt.parity.recording._from_files import PICTURES, Prose, table_recording, workspace_recording
 from bdt.parity.recording._from_trace import recording_of
 from bdt.parity.recording._function import RFunction
 from bdt.parity.recording._lineage import PRINTERS, is_a_look
 from bdt.parity.recording._model import Call, Form, Observation, Recording, Statement
+from bdt.parity.recording._replay import replayed
 from bdt.parity.recording._script import RScript, record_r
 
 __all__ = [

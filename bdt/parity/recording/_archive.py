@@ -1,4 +1,4 @@
-"""The zip file in which R's answers are kept: an index.json, and a member for each value."""
+"""Read and write the zip file that keeps R's answers: an index.json, and a member for each value."""
 
 import json
 import zipfile
@@ -13,7 +13,10 @@ from bdt.r import MOST_UNPACKED_BYTES
 
 
 class Archive:
-    """A zip file of an index.json and R's values, in one of our formats."""
+    """This reads a file of answers.
+
+    It refuses one that is damaged, or not of this format and these versions.
+    """
 
     def __init__(self, path: Path, form: str, versions: Sequence[int]) -> None:
         self._path = path

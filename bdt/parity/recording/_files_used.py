@@ -4,11 +4,11 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bdt.parity.recording._model import Files, Statement
-from bdt.parity.running import SystemFiles, Trace, Workplace, located, named_files, path_from
+from bdt.parity.running import FileEvent, SystemFiles, Trace, Workplace, located, named_files, path_from
 from bdt.report import file_hash
 
 _LISTINGS = ("list", "tree", "glob")
@@ -25,62 +25,90 @@ def name_from(workplace: Workplace, path: Path) -> str:
 
 
 def files_used(trace: Trace, statements: Mapping[int, Statement], libraries: Sequence[str]) -> Files:
+    """Return the files that a run used. `libraries` are its folders of packages, whose files do not count."""
     workplace, script = trace.workplace, trace.workplace.script
-    libraries = [os.fspath(workplace.original_of(Path(folder))) for folder in libraries]
-    system_files = SystemFiles(workplace.project.root, libraries)
-    written = {name_from(workplace, path): name for name, path in trace.written.items()}
-    kinds: dict[str, list[str]] = {}
-    readers: dict[str, list[Statement]] = {}
-    listings, read_in_place = {}, []
+    uses = _Uses(workplace, statements)
+    for event in _own_events(trace, libraries):
+        uses.add(event)
+    written = {name_from(workplace, path): key for key, path in trace.written.items()}
+    read = [name for name in uses.possible_inputs() if name not in written or uses.was_read_first(name)]
+    return Files(
+        inputs=_hashes_of(read, script),
+        absent=[name for name in uses.absent() if name not in written],
+        listings=[[*listing, names] for listing, names in uses.listings.items()],
+        readers={name: uses.readers[name] for name in read if name in uses.readers},
+        # Each function holds the trace, and so keeps the run's folder from being removed.
+        written={name: (lambda key=key: trace.written[key]) for name, key in written.items()},
+        outside=trace.outside,
+        read_in_place=[name for name in read if name in uses.read_in_place],
+    )
+
+
+def _own_events(trace: Trace, libraries: Sequence[str]) -> Iterator[FileEvent]:
+    """Yield the events on files other than the system's, the packages' and our own."""
+    workplace, root = trace.workplace, trace.workplace.project.root
+    system_files = SystemFiles(root, [os.fspath(workplace.original_of(Path(folder))) for folder in libraries])
     for event in trace.events:
         original = workplace.original_of(event.path)
         if original.is_relative_to(workplace.scratch.path) or os.fspath(original) in system_files:
             continue
-        if event.statements == [0] and not original.is_relative_to(workplace.project.root):
-            continue  # R's profile keeps its own books there, as renv does
-        name = name_from(workplace, event.path)
+        # Before the first statement, R's profile keeps its own books outside the project, as renv does.
+        if event.statements != [0] or original.is_relative_to(root):
+            yield event
+
+
+class _Uses:
+    """This sums up a run's events by file. Each file goes by its path from the script."""
+
+    def __init__(self, workplace: Workplace, statements: Mapping[int, Statement]) -> None:
+        self._workplace, self._statements = workplace, statements
+        self._kinds: dict[str, list[str]] = {}
+        self.readers: dict[str, list[Statement]] = {}
+        self.listings: dict[tuple[str, str, str], str] = {}
+        self.read_in_place: set[str] = set()
+
+    def add(self, event: FileEvent) -> None:
+        workplace, name = self._workplace, name_from(self._workplace, event.path)
         if event.kind in _LISTINGS:
-            listings[event.kind, name, event.pattern] = listed_names(script, event.kind, name, event.pattern)
-            continue
-        kinds.setdefault(name, []).append(event.kind)
-        if event.kind in ("read", "name", "ask") and "write" not in kinds[name]:
-            readers.setdefault(name, []).extend(
-                statements[number] for number in event.statements[:1] if number
-            )
-            read_in_place += [name] if original == event.path else []
-    # A file that is named in quotes counts too, since another program may have read it.
-    named = [
-        name_from(workplace, path.resolve())
-        for path in named_files(script, workplace.setting.folder_for(script)).values()
-    ]
-    read = [
-        name
-        for name in dict.fromkeys(
-            [script.name, *named, *(each.file for each in statements.values()), *readers]
-        )
-        if name not in written or _is_read_first(kinds.get(name, []))
-    ]
-    return Files(
-        {name: file_hash(path) for name in read if _is_readable(path := located(script, name))},
-        [
-            name
-            for name, seen in kinds.items()
-            if seen[0] == "absent" and name not in written and not name.startswith("/")
-        ],
-        [[*listing, names] for listing, names in listings.items()],
-        {name: readers[name] for name in read if name in readers},
-        {name: (lambda key=key: trace.written[key]) for name, key in written.items()},
-        trace.outside,
-        [name for name in read if name in read_in_place],
-    )
+            listing = event.kind, name, event.pattern
+            self.listings[listing] = listed_names(workplace.script, *listing)
+            return
+        self._kinds.setdefault(name, []).append(event.kind)
+        if event.kind in ("read", "name", "ask") and "write" not in self._kinds[name]:
+            readers = self.readers.setdefault(name, [])
+            readers += [self._statements[number] for number in event.statements[:1] if number]
+            if workplace.original_of(event.path) == event.path:
+                self.read_in_place.add(name)
+
+    def possible_inputs(self) -> list[str]:
+        """Return the code and what it read.
+
+        A file that it names counts too, since another program may read it.
+        """
+        workplace, script = self._workplace, self._workplace.script
+        paths = named_files(script, workplace.setting.folder_for(script)).values()
+        named = [name_from(workplace, path.resolve()) for path in paths]
+        code = [statement.file for statement in self._statements.values()]
+        return list(dict.fromkeys([script.name, *named, *code, *self.readers]))
+
+    def was_read_first(self, name: str) -> bool:
+        kinds = (kind for kind in self._kinds.get(name, []) if kind in ("read", "write", "absent"))
+        return next(kinds, None) == "read"
+
+    def absent(self) -> list[str]:
+        """Return the files near the script that it first looked for in vain."""
+        return [
+            name for name, kinds in self._kinds.items() if kinds[0] == "absent" and not name.startswith("/")
+        ]
 
 
-def _is_read_first(kinds: list[str]) -> bool:
-    return next((kind for kind in kinds if kind in ("read", "write", "absent")), None) == "read"
-
-
-def _is_readable(path: Path) -> bool:
-    return os.path.isfile(path) and os.access(path, os.R_OK)
+def _hashes_of(names: Sequence[str], script: Path) -> dict[str, str]:
+    paths = {name: located(script, name) for name in names}
+    return {
+        name: file_hash(path)
+        for name, path in paths.items()
+        if os.path.isfile(path) and os.access(path, os.R_OK)
+    }
 
 
 def listed_names(script: Path, how: str, name: str, pattern: str) -> str:

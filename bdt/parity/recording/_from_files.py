@@ -23,7 +23,7 @@ _MOST_PROSE_BYTES = 10_000_000
 
 
 class Prose(str):
-    """The content of a file of free text. It is compared as printed text is."""
+    """This is the content of a file of free text. It is compared as printed text is."""
 
 
 def r_value(content: bytes) -> Any:
@@ -67,7 +67,7 @@ def _is_tabular(table: pd.DataFrame) -> bool:
 
 
 def _without_options(message: str) -> str:
-    """The reader's advice names options of `analyze`, which `compare` has not."""
+    """Rewrite a reader's message without its advice on options, which only `analyze` has."""
     clauses = re.split(r"(?<=[.;]) (?=[A-Z]|or |if )", message)
     kept = " ".join(clause for clause in clauses if " --" not in clause)
     return (
@@ -78,6 +78,7 @@ def _without_options(message: str) -> str:
 
 
 def table_recording(path: Path, key: Sequence[str]) -> Recording:
+    """Return a table's file as a recording with one value."""
     try:
         frame = read_frame(path, list(key))
     except BdtError as error:
@@ -87,6 +88,7 @@ def table_recording(path: Path, key: Sequence[str]) -> Recording:
 
 
 def workspace_recording(path: Path) -> Recording:
+    """Return a saved workspace as a recording of its variables."""
     variables = (item for item in r_variables(path).items() if not item[0].startswith("."))
     observations = [Observation(Form.VARIABLE, name, load=load) for name, load in variables]
     return Recording(path, "a saved workspace", observations, Files({path.name: file_hash(path)}))

@@ -1,8 +1,27 @@
-"""Turn a recorder's log into a `Recording`."""
+"""Turn a recorder's log into a `Recording`.
+
+R's recorder and Python's write the same log, which is a list of records in JSON. Each has a `kind`.
+
+statement, call
+    The parsed code. A statement has a `number`, by which other records name it.
+turn, sourced
+    A top-level statement starts to run, or one of a file that it loads. The records up to the next turn tell
+    what it did.
+variable, removal, value
+    A name is bound or removed, and a value is saved under a number.
+output, drawing, figure
+    Text is printed or a figure is drawn on, by a stack of `statements`, and a figure is saved.
+draw, solver, terms, count, ill-conditioned
+    Random numbers were drawn, a solver ran, and so on. `Observation` says what each is for.
+handled, passed over, shell, engine
+    An error did not end the run, or some code was not run.
+version, environment, end
+    These tell of the run as a whole.
+"""
 
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +34,7 @@ from bdt.parity.recording._from_files import file_value, r_value
 from bdt.parity.recording._lineage import Node, Turn
 from bdt.parity.recording._model import Call, Form, Observation, Recording, Statement
 from bdt.parity.recording._revive import revived
-from bdt.parity.running import NOTEBOOKS, Trace
+from bdt.parity.running import NOTEBOOKS, Trace, Workplace
 
 Record = dict[str, Any]
 
@@ -28,12 +47,12 @@ def recording_of(trace: Trace, source: str) -> Recording:
 
 
 class _Reader:
+    """This reads a log one turn at a time. A turn is all that one top-level statement did."""
+
     def __init__(self, trace: Trace) -> None:
         self._trace, self._folder = trace, trace.workplace.folder
-        self._by_kind = defaultdict[str, list[Record]](list)
-        for record in trace.records:
-            self._by_kind[record["kind"]].append(record)
-        self._nodes = self._read_statements()
+        self._by_kind = _by_kind(trace.records)
+        self._nodes = _statement_tree(self._by_kind, trace.workplace)
         self._values = {record["number"]: record for record in self._by_kind["value"]}
         self._variables: dict[str, Observation] = {}
         self._functions = dict[str, Node]()
@@ -73,33 +92,6 @@ class _Reader:
             },
         )
 
-    def _read_statements(self) -> dict[int, Node]:
-        calls, nodes = defaultdict[int, list[Call]](list), dict[int, Node]()
-        name_of = cache(lambda file: name_from(self._trace.workplace, Path(file)))
-        for record in self._by_kind["call"]:
-            options = dict(zip(record.get("keys", ()), record.get("options", ()), strict=True))
-            calls[record["statement"]].append(Call(record["name"], options))
-        for record in sorted(self._by_kind["statement"], key=lambda record: record["number"]):
-            parent = nodes.get(record.get("parent", 0))
-            is_in_loop = record.get("is_loop") or (parent is not None and parent.statement.is_in_loop)
-            statement = Statement(
-                name_of(record["file"]),
-                record["line"],
-                record["code"],
-                record.get("cell"),
-                calls[record["number"]],
-                record.get("texts", ()),
-                bool(is_in_loop),
-            )
-            names = ("defines", "parameters", "is_loop", "reads", "binds", "touches", "counters")
-            node = Node(
-                record["number"], statement, parent, **{key: record[key] for key in names if key in record}
-            )
-            nodes[node.number] = node
-            if parent is not None:
-                parent.children.append(node)
-        return nodes
-
     def _find_writers(self) -> dict[int, dict[str, list[int]]]:
         """Return, by turn, the files that were last opened in it, and the statements that opened them."""
         events = [event for event in self._trace.events if event.statements and event.kind != "read"]
@@ -117,7 +109,9 @@ class _Reader:
     def _files_outside(self) -> Iterator[Observation]:
         """Yield the files that the script wrote by their full paths."""
         events = {event.path: event for event in self._trace.events if event.path in self._trace.outside}
-        for path, event in ((path, event) for path, event in events.items() if path.is_file()):
+        for path, event in events.items():
+            if not path.is_file():
+                continue
             statements = [self._nodes[number].statement for number in event.statements[:1] if number]
             file = Observation(Form.FILE, name_from(self._trace.workplace, path), statements)
             file.load, file.content = partial(file_value, path), path.read_bytes
@@ -135,56 +129,70 @@ class _Reader:
             yield turn
 
     def _read_turn(self, records: list[Record]) -> None:
-        roots = [
-            self._nodes[record["statement"]] for record in records if record["kind"] in ("turn", "sourced")
-        ]
+        """Add the observations of one top-level statement.
+
+        They are first asked of the turn's lineage, while the variables are still as earlier turns left them.
+        Only when that is closed do the new variables take the place of the old.
+        """
+        by_kind = _by_kind(records)
+        roots = [self._nodes[record["statement"]] for record in (*by_kind["turn"], *by_kind["sourced"])]
         self._functions |= {node.defines: node for root in roots for node in _all_in(root) if node.defines}
-        turn, kinds = Turn(roots, self._variables, self._functions), {record["kind"] for record in records}
-        sites: dict[tuple[int, ...], Observation] = {}
-        shown, variables, calls = list[Observation](), list[tuple[Observation, Record]](), dict[int, int]()
-        drawings: list[tuple[int, Observation]] = []
-        for record in records:
-            if record["kind"] == "output":
-                site = tuple(record["statements"])
-                if site not in sites:
-                    sites[site] = turn.made_at(Form.OUTPUT, [self._nodes[number] for number in site])
-            elif record["kind"] == "drawing" and record["figure"] in self._members:
-                stack = [self._nodes[number] for number in record["statements"]]
-                drawings.append((record["figure"], turn.made_at(Form.FIGURE, stack)))
-            elif record["kind"] == "variable" and not record.get("is_function"):
-                variables.append((turn.variable(record["name"], record.get("owner", "")), record))
-        for name, numbers in self._writers.get(roots[0].number, {}).items():
-            shown.append(
-                self._as_file(turn.made_at(Form.FILE, [self._nodes[number] for number in numbers]), name)
-            )
+        turn = Turn(roots, self._variables, self._functions)
+        variables = self._variables_in(turn, by_kind["variable"])
+        outputs = self._outputs_in(turn, by_kind["output"])
+        drawings = self._drawings_in(turn, by_kind["drawing"])
+        files = self._files_in(turn, roots[0])
         turn.close()
         self._end_variables(records)
-        made = [self._as_variable(observation, record, calls) for observation, record in variables]
-        made.sort(
-            key=lambda each: (each.owner == "", each.call, each.statement.line if each.statement else 0)
-        )
-        made += [
-            self._as_output(sites[tuple(record["statements"])], record)
-            for record in records
-            if record["kind"] == "output"
-        ]
-        terms = next((float(record["size"]) for record in records if record["kind"] == "terms"), 0.0)
-        counts = [int(record["count"]) for record in records if record["kind"] == "count"]
+        made = [*self._as_variables(variables), *(self._as_output(*output) for output in outputs)]
         self._note_shown_assignment(roots[0], made)
-        for observation in (*made, *shown):
-            observation.drew, observation.iterated = "draw" in kinds, "solver" in kinds
-            observation.terms, observation.counts = terms, counts or ()
-        self._observations += [*made, *shown]
+        for observation in (*made, *files):
+            _note_what_happened(observation, by_kind)
+            self._observations.append(observation)
         for number, drawing in drawings:
-            self._add_to_figure(number, drawing, "solver" in kinds)
-        handled = {
-            record["statement"]: record.get("error") for record in records if record["kind"] == "handled"
-        }
-        for number, error in handled.items():
+            self._add_to_figure(number, drawing, has_iterated=bool(by_kind["solver"]))
+        self._note_handled_errors(by_kind["handled"])
+
+    def _stack(self, numbers: Iterable[int]) -> list[Node]:
+        return [self._nodes[number] for number in numbers]
+
+    def _variables_in(self, turn: Turn, records: list[Record]) -> list[tuple[Observation, Record]]:
+        values = (record for record in records if not record.get("is_function"))
+        return [(turn.variable(record["name"], record.get("owner", "")), record) for record in values]
+
+    def _outputs_in(self, turn: Turn, records: list[Record]) -> list[tuple[Observation, Record]]:
+        """Return each record with the lineage of its place. All that one place prints shares one."""
+        lineage_of = cache(lambda numbers: turn.made_at(Form.OUTPUT, self._stack(numbers)))
+        return [(lineage_of(tuple(record["statements"])), record) for record in records]
+
+    def _drawings_in(self, turn: Turn, records: list[Record]) -> list[tuple[int, Observation]]:
+        kept = (record for record in records if record["figure"] in self._members)
+        return [
+            (record["figure"], turn.made_at(Form.FIGURE, self._stack(record["statements"])))
+            for record in kept
+        ]
+
+    def _files_in(self, turn: Turn, root: Node) -> list[Observation]:
+        written = self._writers.get(root.number, {}).items()
+        return [
+            self._as_file(turn.made_at(Form.FILE, self._stack(numbers)), name) for name, numbers in written
+        ]
+
+    def _as_variables(self, variables: list[tuple[Observation, Record]]) -> list[Observation]:
+        """Return a turn's variables in order: those of each call of a function, then the top-level ones."""
+        calls: dict[int, int] = {}
+        made = [self._as_variable(observation, record, calls) for observation, record in variables]
+        return sorted(
+            made, key=lambda own: (own.owner == "", own.call, own.statement.line if own.statement else 0)
+        )
+
+    def _note_handled_errors(self, records: list[Record]) -> None:
+        last_errors = {record["statement"]: record.get("error") for record in records}
+        for number, error in last_errors.items():
             self._note_handled_error(self._nodes[number], error)
 
     def _add_to_figure(self, number: int, drawing: Observation, has_iterated: bool) -> None:
-        """A figure is one observation, although many statements may draw on it. It stands at the first."""
+        """Add a drawing to its figure. That is one observation, which stands where the first drawing does."""
         if (figure := self._figures.setdefault(number, drawing)) is drawing:
             figure.figure = cache(partial(self._figure, self._members[number]))
             self._observations.append(figure)
@@ -201,15 +209,15 @@ class _Reader:
         return figure_from(record, picture.read_bytes() if picture.exists() else None)
 
     def _note_shown_assignment(self, node: Node, made: list[Observation]) -> None:
-        """R prints an assignment that stands in brackets, which makes its variable a step."""
+        """Make a variable a step if R printed its assignment, as it does for `(x <- 1)`."""
         output = made[-1] if made and made[-1].form is Form.OUTPUT else None
         if output is not None and output.load is not None and not output.callers and len(node.binds) == 1:
-            for variable in (
-                each for each in made if each.name == node.binds[0] and each.statement is node.statement
-            ):
-                variable.is_used, output.inputs = True, [variable]
+            for variable in made:
+                if variable.name == node.binds[0] and variable.statement is node.statement:
+                    variable.is_used, output.inputs = True, [variable]
 
     def _end_variables(self, records: list[Record]) -> None:
+        """Mark the top-level variables that this turn replaced or removed."""
         for record in records:
             is_global = record["kind"] == "variable" and record.get("owner", "") not in self._functions
             if (is_global or record["kind"] == "removal") and (
@@ -219,6 +227,7 @@ class _Reader:
                 old.is_replaced = not (old.is_removed or old.owner)
 
     def _as_variable(self, observation: Observation, record: Record, calls: dict[int, int]) -> Observation:
+        """Fill in a variable from its record. `calls` numbers each function's calls as they are met."""
         owner, saved = record.get("owner", ""), self._values.get(record["value"], {})
         is_from_another_call = observation.load is not None or observation.form is Form.VARIABLE
         if is_from_another_call:
@@ -262,6 +271,7 @@ class _Reader:
         return observation
 
     def _loader(self, saved: Record) -> Callable[[], Any]:
+        """Return a function that loads a saved value: R's from its file, and Python's from the pickles."""
         if "start" not in saved:
             return lambda: r_value(self._content(f"{saved['number']}.rds"))
 
@@ -277,7 +287,7 @@ class _Reader:
         return next(path for path in map(self._folder.joinpath, members) if path.exists()).read_bytes()
 
     def _note_handled_error(self, guard: Node, error: str | None) -> None:
-        """An error that a script hides is a failure if it cut off its main function."""
+        """Note the names that a handled error left unbound, or raise it if it cut off the main function."""
         guarded, script = list(guard.tree()), self._trace.workplace.script
         called = (
             self._functions.get(call.name)
@@ -294,6 +304,7 @@ class _Reader:
         self._unmade |= dict.fromkeys(unbound if guard.function is None else (), failure)
 
     def _caveats(self) -> Iterator[str]:
+        """Yield a sentence on each thing that was not run, or that failed and was passed over."""
         script = self._trace.workplace.script.name
         sentences = {
             "shell": f"The shell commands of {script} were not run, at {{}}.",
@@ -308,6 +319,49 @@ class _Reader:
             statements = (self._nodes[record["statement"]].statement for record in self._by_kind[kind])
             if places := dict.fromkeys(statement.place for statement in statements):
                 yield sentence.replace("{}", ", ".join(places))
+
+
+def _statement_tree(by_kind: Mapping[str, list[Record]], workplace: Workplace) -> dict[int, Node]:
+    """Return each statement by its number, linked to the one that it stands in."""
+    calls, nodes = defaultdict[int, list[Call]](list), dict[int, Node]()
+    name_of = cache(lambda file: name_from(workplace, Path(file)))
+    for record in by_kind["call"]:
+        options = dict(zip(record.get("keys", ()), record.get("options", ()), strict=True))
+        calls[record["statement"]].append(Call(record["name"], options))
+    for record in sorted(by_kind["statement"], key=lambda record: record["number"]):
+        parent = nodes.get(record.get("parent", 0))
+        is_in_loop = record.get("is_loop") or (parent is not None and parent.statement.is_in_loop)
+        statement = Statement(
+            name_of(record["file"]),
+            record["line"],
+            record["code"],
+            record.get("cell"),
+            calls[record["number"]],
+            record.get("texts", ()),
+            bool(is_in_loop),
+        )
+        names = ("defines", "parameters", "is_loop", "reads", "binds", "touches", "counters")
+        node = Node(
+            record["number"], statement, parent, **{key: record[key] for key in names if key in record}
+        )
+        nodes[node.number] = node
+        if parent is not None:
+            parent.children.append(node)
+    return nodes
+
+
+def _by_kind(records: Iterable[Record]) -> defaultdict[str, list[Record]]:
+    by_kind = defaultdict[str, list[Record]](list)
+    for record in records:
+        by_kind[record["kind"]].append(record)
+    return by_kind
+
+
+def _note_what_happened(observation: Observation, by_kind: Mapping[str, list[Record]]) -> None:
+    """Note on an observation the draws, solvers and sums of its turn, which causes need as evidence."""
+    observation.drew, observation.iterated = bool(by_kind["draw"]), bool(by_kind["solver"])
+    observation.terms = next((float(record["size"]) for record in by_kind["terms"]), 0.0)
+    observation.counts = [int(record["count"]) for record in by_kind["count"]] or ()
 
 
 def part_of(load_all: Callable[[], Any], part: int) -> Any:

@@ -27,7 +27,7 @@ _FORMAT = {"format": "bdt-calls", "version": 1}
 
 
 class RFunction:
-    """An R function, to call from pytest or hypothesis. R: the function itself.
+    """Call an R function from Python, as in a test with pytest or hypothesis. R: the function itself.
 
     R starts at the first call, **runs the source file**, and stays up. Arguments may be numbers, text, None,
     lists, dicts, arrays, categoricals, Series and data frames. In a keyword, write ``na_rm`` for ``na.rm``.
@@ -105,6 +105,7 @@ class RFunction:
             raise
 
     def _started(self) -> Any:
+        """Start R, and return a function that sends it a call and returns its answer."""
         stale = "" if self._calls is None else self._calls.staleness
         try:
             rscript = find_rscript()
@@ -140,7 +141,7 @@ class RFunction:
 
 
 class _Calls:
-    """The stored answers of one function, by a hash of their arguments."""
+    """This holds the stored answers of one function, by a hash of their arguments."""
 
     def __init__(self, source: Path, name: str, store: bool, live: bool) -> None:
         self._path = source.with_name(f"{source.name}.{name.replace('::', '-')}.answers")

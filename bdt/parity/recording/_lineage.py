@@ -25,7 +25,7 @@ def is_a_look(called: frozenset[str]) -> bool:
 
 @dataclass(eq=False)
 class Node:
-    """A statement, with its place in the tree of statements and the names that it uses."""
+    """This is a statement, with its place in the tree of statements and the names that it uses."""
 
     number: int
     statement: Statement
@@ -47,12 +47,12 @@ class Node:
 
     @property
     def function(self) -> "Node | None":
-        """The definition of the function in which this runs."""
+        """This is the definition of the function in which the statement runs."""
         return next((node for node in (self, *self.ancestors()) if node.defines), None)
 
     @property
     def is_main(self) -> bool:
-        """Whether this defines a function that holds the script's own steps."""
+        """Tell whether this defines a function that holds the script's own steps."""
         return self.defines == "main" or not self.parameters
 
     def tree(self) -> Iterator["Node"]:
@@ -71,7 +71,7 @@ class Node:
 
 
 class Turn:
-    """The lineage of what one top-level statement made.
+    """This works out the lineage of what one top-level statement made.
 
     `variables` holds each top-level variable as the earlier turns left it, and `functions` each definition.
     """
@@ -110,10 +110,9 @@ class Turn:
     def made_at(self, form: Form, stack: Sequence[Node]) -> Observation:
         """Return new output, or a new file or figure, of the innermost of these running statements."""
         observation = Observation(form, callers=[node.statement for node in stack[1:]])
-        own = (
-            [] if not stack else [stack[0]] if stack[0].is_loop or stack[0].defines else list(stack[0].tree())
-        )
-        self._made_by(observation, own, "")
+        if stack:
+            node = stack[0]
+            self._made_by(observation, [node] if node.is_loop or node.defines else list(node.tree()), "")
         return observation
 
     def close(self) -> None:
@@ -125,16 +124,9 @@ class Turn:
         while self._unresolved:
             observation, nodes, own_name = self._unresolved.pop()
             readers = dict.fromkeys(reader for node in nodes for reader in (node, *node.headers()))
-            found = (
-                each
-                for node in readers
-                for name in node.reads
-                if name != own_name
-                for each in self._read(name, node)
-            )
-            observation.inputs = [
-                each for each in dict.fromkeys([*observation.inputs, *found]) if each is not observation
-            ]
+            reads = [(name, reader) for reader in readers for name in reader.reads if name != own_name]
+            sources = [*observation.inputs, *(source for read in reads for source in self._read(*read))]
+            observation.inputs = [source for source in dict.fromkeys(sources) if source is not observation]
 
     def _nodes_in(self, function: Node | None) -> list[Node]:
         if function is not None and function not in self._scopes:
@@ -157,6 +149,7 @@ class Turn:
                 observation.is_used = True
 
     def _made_by(self, observation: Observation, nodes: Sequence[Node], own_name: str) -> None:
+        """Give an observation its statements. Their inputs, other than `own_name`, are found by `close`."""
         observation.statements += [node.statement for node in nodes]
         self._unresolved.append((observation, nodes, own_name))
 
@@ -190,12 +183,12 @@ class Turn:
                 found.append(node)
                 if _always_precedes(node, reader):
                     break
-        loops = [] if reader is None or only_earlier else [node for node in reader.headers() if node.is_loop]
-        return found + [
-            node for node in assigners if node not in found and loops and loops[-1] in node.ancestors()
-        ]
+        if reader is None or only_earlier:
+            return found
+        return found + [node for node in _in_the_same_loop(assigners, reader) if node not in found]
 
     def _assignment(self, node: Node, name: str) -> Observation:
+        """Return the observation for what a statement assigns to a name, with later changes in place."""
         if (node, name) not in self._assigned:
             is_counter = name in node.counters and name not in node.binds
             observation = self._assigned[node, name] = Observation(Form.LINK, name)
@@ -216,10 +209,17 @@ class Turn:
         return self._link(function, "arguments", self._callers[function], function.defines)
 
     def _link(self, function: Node, kind: str, nodes: Iterable[Node], own_name: str = "") -> Observation:
+        """Return the observation that stands for a function's body or arguments, and joins others up."""
         if (function, kind) not in self._links:
             self._links[function, kind] = Observation(Form.LINK)
             self._made_by(self._links[function, kind], list(nodes), own_name)
         return self._links[function, kind]
+
+
+def _in_the_same_loop(nodes: Sequence[Node], reader: Node) -> list[Node]:
+    """Return the statements in the outermost loop round a reader. Even a later one reaches its next round."""
+    loops = [header for header in reader.headers() if header.is_loop]
+    return [node for node in nodes if loops[-1] in node.ancestors()] if loops else []
 
 
 def _counts_turns(node: Node, name: str) -> bool:

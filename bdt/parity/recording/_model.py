@@ -1,4 +1,4 @@
-"""The records that a run leaves, in one form for R and for Python."""
+"""Define the records that a run leaves, in one form for R and for Python."""
 
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from bdt.parity.figures import Figure
 
 @dataclass(frozen=True)
 class Call:
-    """A function that a statement calls, with its named arguments as the script spells them."""
+    """This is a function that a statement calls, with its named arguments as the script spells them."""
 
     name: str
     options: Mapping[str, str] = field(default_factory=dict)
@@ -20,7 +20,7 @@ class Call:
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """A statement of a script, or of a file that it sources or imports."""
+    """This is a statement of a script, or of a file that it sources or imports."""
 
     file: str  # by its path from the script's folder
     line: int  # in a notebook, from the top of its cell
@@ -36,7 +36,7 @@ class Statement:
 
 
 class Form(StrEnum):
-    """What kind of thing was observed."""
+    """This is the kind of thing that was observed."""
 
     VARIABLE = "variable"
     COUNTER = "counter"  # of a loop
@@ -48,13 +48,11 @@ class Form(StrEnum):
 
 @dataclass(eq=False)
 class Observation:
-    """One value of a variable, one piece of output, one file that was written, or one figure."""
+    """This is one value of a variable, one piece of output, one file that was written, or one figure."""
 
     form: Form
     name: str = ""  # of a variable or a file
-    statements: list[Statement] = field(
-        default_factory=list
-    )  # the one that made it, then those that had a part
+    statements: list[Statement] = field(default_factory=list)  # its maker, then others that had a part
     inputs: list["Observation"] = field(default_factory=list, repr=False)
     load: Callable[[], Any] | None = None  # None if there is no value, or it was not kept
     callers: Sequence[Statement] = ()  # those that were waiting on its statement, innermost first
@@ -100,7 +98,7 @@ class Observation:
 
     @cached_property
     def called(self) -> frozenset[str]:
-        """The functions that its own statements call."""
+        """These are the functions that its own statements call."""
         return frozenset(call.name for statement in self.statements for call in statement.calls)
 
     def lineage(self, settled: Container[object] = ()) -> Iterator["Observation"]:
@@ -115,7 +113,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class Files:
-    """The files that a run used. Each goes by its path from the script's folder."""
+    """These are the files that a run used. Each goes by its path from the script's folder."""
 
     inputs: dict[str, str] = field(default_factory=dict)  # with the SHA-256 of each
     absent: Sequence[str] = ()  # those that it looked for in vain
@@ -128,7 +126,7 @@ class Files:
 
 @dataclass(frozen=True)
 class Recording:
-    """One run of one side."""
+    """This is all that one run of one side did."""
 
     script: Path
     source: str  # such as "live R", "stored answers" or "a table"
@@ -155,7 +153,7 @@ class Recording:
 
     @property
     def variables(self) -> dict[str, Observation]:
-        """The variables that the script leaves at its top level, by name."""
+        """These are the variables that the script leaves at its top level, by name."""
         return {
             observation.name: observation
             for observation in self.observations

@@ -8,15 +8,16 @@ from typing import Any
 
 from bdt._errors import BdtError, suggestion
 from bdt.files import is_r_file, with_rows_aligned
-from bdt.parity.recording._answers import replayed, store_variables
+from bdt.parity.recording._answers import store_variables
 from bdt.parity.recording._from_files import workspace_recording
 from bdt.parity.recording._from_trace import recording_of
 from bdt.parity.recording._model import Recording
+from bdt.parity.recording._replay import replayed
 from bdt.parity.running import Original, Project, Setting, will_replay
 
 
 class RScript(Mapping[str, Any]):
-    """The variables that an R script leaves, by name, as `bdt.read_r` gives them.
+    """Give the variables that an R script leaves, by name, as `bdt.read_r` gives them.
 
     **The script is run**, once, by ``Rscript`` in a copy of its project. Where there is no R, the answers
     that are stored beside it are used instead, unless they are stale.

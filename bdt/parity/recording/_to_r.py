@@ -1,4 +1,4 @@
-"""A call's arguments, as the bytes that `r/serve.R` reads. Text goes as data, and is never parsed as code."""
+"""Encode a call's arguments as the bytes that `r/serve.R` reads. Text goes as data, and never as code."""
 
 import struct
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,7 @@ def r_message(arguments: Sequence[Any], named: Mapping[str, Any]) -> bytes:
 
 
 def _item(kind: str, count: int, body: bytes, attributes: Mapping[str, bytes] = {}) -> bytes:
+    """Encode one R object: its type, its length, its count of attributes, its content, and the attributes."""
     names = b"".join(name.encode() + b"\0" + value for name, value in attributes.items())
     return kind.encode() + b"\0" + struct.pack("<ii", count, len(attributes)) + body + names
 

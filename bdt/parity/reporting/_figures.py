@@ -48,7 +48,7 @@ def pictures_of(finding: Finding) -> list[Block]:
 
 
 def _with_rings(picture: bytes, spots: Floats) -> bytes:
-    """`spots` are shares of the picture's width and height, from its lower left corner."""
+    """Draw a ring at each spot, which is given as shares of the width and height from the lower left."""
     from PIL import Image, ImageDraw  # which comes with matplotlib
 
     image = Image.open(BytesIO(picture)).convert("RGBA")

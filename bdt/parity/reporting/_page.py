@@ -1,18 +1,17 @@
-"""The page of `bdt compare`, for a reader who has seen neither script. It starts with the faults."""
+"""Make the page of `bdt compare`, for a reader who has seen neither script. It starts with the faults."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bdt._errors import counted
-from bdt.parity.items import Item, Role
-from bdt.parity.judge import MOST_CELLS, digits_text, shown, where_they_differ
-from bdt.parity.recording import Form
+from bdt.parity.judge import MOST_CELLS, shown, where_they_differ
 from bdt.parity.reporting import _sentences as say
+from bdt.parity.reporting._coverage import checked_section, unchecked_section
 from bdt.parity.reporting._figures import pictures_of
+from bdt.parity.reporting._files import report_files
 from bdt.parity.reporting._plot import difference_plot
 from bdt.parity.reporting._records import ComparisonRecord
-from bdt.parity.reporting._unchecked import unchecked_in
-from bdt.parity.verdicts import Audit, Finding, Verdict
+from bdt.parity.verdicts import MOST_POINTS, Audit, Finding, Verdict
 from bdt.report import Block, Code, Notes, Paragraph, Report, ReportFigure, ReportTable, Section, VerdictBox
 
 _MOST_PLOTS = 6
@@ -39,43 +38,48 @@ def page(record: ComparisonRecord) -> Report:
         *(record.other_data.sections() if record.other_data else ()),
         *(_difference(record, finding, with_plot=False) for finding in accepted),
         *_figures(audit),
-        _checked(audit),
-        _unchecked(audit),
+        checked_section(audit),
+        unchecked_section(audit),
         *_plan(audit),
         _method(record),
     ]
     title = f"{audit.port.recording.script.name}, compared with {audit.r.recording.script.name}"
     report = Report("compare", title, _box(record), sections, record.inputs, command_line=record.command)
-    return replace(record.secrets.without(report), files=record.files())
+    return replace(record.secrets.without(report), files=report_files(record))
 
 
 def _box(record: ComparisonRecord) -> VerdictBox:
-    audit = record.audit
-    counts = {verdict: sum(result.verdict is verdict for result in audit.results) for verdict in _FACTS}
+    """Return the box at the top. It is green only if nothing was accepted, skipped or left unproven."""
+    audit, other_data = record.audit, record.other_data
+    headline = say.headline(audit)
+    is_whole = not audit.skipped and all(result.verdict is Verdict.AGREES for result in audit.results)
+    if other_data is not None:
+        headline += other_data.headline()
+        is_whole = is_whole and other_data.variations.is_whole
+    return VerdictBox(headline, False if record.fails else is_whole or None, _facts(audit), _remarks(record))
+
+
+def _facts(audit: Audit) -> list[tuple[str, str]]:
+    counts = Counter(result.verdict for result in audit.results)
     facts = [
-        (f"{count:,}", _FACTS[verdict])
-        for verdict, count in counts.items()
-        if count or verdict is Verdict.AGREES
+        (f"{counts[verdict]:,}", text)
+        for verdict, text in _FACTS.items()
+        if counts[verdict] or verdict is Verdict.AGREES
     ]
-    facts.append((f"{sum(finding.comparison.compared for finding in audit.results):,}", "values compared"))
+    return [*facts, (f"{sum(result.comparison.compared for result in audit.results):,}", "values compared")]
+
+
+def _remarks(record: ComparisonRecord) -> list[str]:
+    audit, other_data = record.audit, record.other_data
     remarks = say.caveats(audit)
     if failures := audit.first_differences or audit.failures:
         remarks.insert(0, f"Start with {say.titled(failures[0])}.")
-    other_data, headline = record.other_data, say.headline(audit)
-    is_whole = not audit.skipped and counts[Verdict.AGREES] == len(audit.results)
     if other_data is not None:
-        headline += other_data.headline()
         remarks += other_data.summary()
-        is_whole = is_whole and other_data.variations.is_whole
     if record.repair is not None:
         remarks.append(say.repair_outcome(audit, record.repair, record.folder, bool(other_data)))
         remarks += other_data.after_edits() if other_data else []
-    return VerdictBox(
-        headline,
-        False if record.fails else is_whole or None,
-        facts,
-        [*remarks, *say.precision(audit)],
-    )
+    return [*remarks, *say.precision(audit)]
 
 
 def _edits(record: ComparisonRecord) -> list[Section]:
@@ -95,6 +99,7 @@ def _edits(record: ComparisonRecord) -> list[Section]:
 
 
 def _difference(record: ComparisonRecord, finding: Finding, with_plot: bool) -> Section:
+    """Return the section on one difference: its code, its values, what to try, and what came from it."""
     sentences = [finding.comparison.detail, *say.advice(record.audit, finding, record.repair)]
     if finding.reason:
         sentences.append(f"This difference is accepted. {finding.reason}")
@@ -114,14 +119,16 @@ def _difference(record: ComparisonRecord, finding: Finding, with_plot: bool) -> 
         blocks.append(
             Notes([(f"{say.titled(follower)}:", say.explanation(follower)) for follower in followers])
         )
-    state = (
-        "accepted"
-        if finding.is_settled
-        else "mended by an edit"
-        if finding.fixes
-        else " and ".join(finding.causes)
-    )
-    return Section(f"{finding.item.title}: {state}" if state else f"{finding.item.title} differs", blocks)
+    return Section(_heading(finding), blocks)
+
+
+def _heading(finding: Finding) -> str:
+    title = finding.item.title
+    if finding.is_settled:
+        return f"{title}: accepted"
+    if finding.fixes:
+        return f"{title}: mended by an edit"
+    return f"{title}: {say.cause_of(finding)}" if finding.causes else f"{title} differs"
 
 
 def _code_of(finding: Finding) -> list[Block]:
@@ -141,23 +148,18 @@ def _plot(finding: Finding) -> Iterator[Block]:
         "Python's values against R's, and their differences. "
         f"The ring marks the worst: R has {r_value}, and Python {python_value}."
     )
-    sample = " Of many values, a sample is drawn." if finding.comparison.compared > 2_000 else ""
+    sample = " Of many values, a sample is drawn." if finding.comparison.compared > MOST_POINTS else ""
     yield ReportFigure("difference", caption + sample, difference_plot(finding.points))
 
 
 def _cells(finding: Finding, file: str) -> ReportTable:
     assert finding.cells is not None
-    first, rows = finding.cells[:_CELLS_TO_SHOW].fillna({"column": "", "R": "", "Python": ""}), []
-    for row, column, problem, r_text, python_text in first[
-        ["row", "column", "problem", "R", "Python"]
-    ].to_numpy():
-        place = " ".join(dict.fromkeys([str(row), "" if str(column) in str(row) else str(column)])).strip()
-        rows.append(
-            [
-                place if problem == "differs" else f"{place} ({problem})",
-                *where_they_differ(str(r_text), str(python_text)),
-            ]
-        )
+    first = finding.cells[:_CELLS_TO_SHOW].fillna({"column": "", "R": "", "Python": ""})
+    rows = []
+    for cell in first.map(str).to_dict("records"):
+        place = cell["row"] if cell["column"] in cell["row"] else f"{cell['row']} {cell['column']}"
+        problem = "" if cell["problem"] == "differs" else f" ({cell['problem']})"
+        rows.append([place.strip() + problem, *where_they_differ(cell["R"], cell["Python"])])
     extent = (
         f"The first {MOST_CELLS:,}" if len(finding.cells) >= MOST_CELLS else f"All {len(finding.cells):,}"
     )
@@ -167,16 +169,12 @@ def _cells(finding: Finding, file: str) -> ReportTable:
 
 
 def _without_verdict(audit: Audit) -> list[Section]:
+    """Return the section on results that fail because they have no partner or were not compared."""
     lone = [finding for finding in audit.failures if finding.verdict is not Verdict.DIFFERS]
-    blocks = [
-        block
-        for each in lone
-        for block in (
-            Notes([(f"{say.titled(each)}:", say.explanation(each))]),
-            *_code_of(each),
-            *pictures_of(each),
-        )
-    ]
+    blocks: list[Block] = []
+    for finding in lone:
+        blocks.append(Notes([(f"{say.titled(finding)}:", say.explanation(finding))]))
+        blocks += [*_code_of(finding), *pictures_of(finding)]
     lead = Paragraph(
         "Each of these fails the run, until the port has it or a plan gives a reason to leave it out."
     )
@@ -189,95 +187,9 @@ def _figures(audit: Audit) -> list[Section]:
     for finding in audit.where(Verdict.AGREES, Verdict.DIFFERS):
         if finding.figure is not None and finding not in audit.first_differences:
             verdict = "It agrees." if finding.is_settled else say.explanation(finding)
-            blocks.append(
-                Notes(
-                    [
-                        (
-                            f"{say.titled(finding)}:",
-                            " ".join([verdict, *finding.figure.remarks, *finding.figure.unchecked]),
-                        )
-                    ]
-                )
-            )
-            blocks += pictures_of(finding)
+            note = " ".join([verdict, *finding.figure.remarks, *finding.figure.unchecked])
+            blocks += [Notes([(f"{say.titled(finding)}:", note)]), *pictures_of(finding)]
     return [Section("Figures", blocks)] if blocks else []
-
-
-def _described(item: Item) -> str:
-    name = [] if item.is_printed else [item.name]
-    return "\n".join(
-        [*name, *([say.place_of(item), say.one_line(item.statement.code)] if item.statement else [])]
-    )
-
-
-def _outcome(finding: Finding, digits: int) -> str:
-    comparison = finding.comparison
-    verdict = "DIFFERS" if finding.fails and finding.verdict is Verdict.DIFFERS else finding.verdict
-    lines = [f"{verdict} {finding.standard}".strip()]
-    lines += [" and ".join(finding.causes)] if finding.causes else []
-    lines += [counted(comparison.compared, "value")] if comparison.compared else []
-    if finding.shown_digits is not None:
-        lines.append(f"to {counted(min(finding.shown_digits, digits), 'digit')} or more")
-    elif comparison.digits is not None and finding.verdict is Verdict.AGREES:
-        lines.append(f"to {digits_text(comparison.digits)} digits")
-    return "\n".join([*lines, *([f"paired {finding.found}"] if finding.found else [])])
-
-
-def _checked(audit: Audit) -> Section:
-    def table(caption: str, findings: list[Finding], folded: bool) -> list[Block]:
-        rows = [
-            [
-                _described(finding.item),
-                "\n\n".join(map(_described, finding.partners)),
-                _outcome(finding, audit.plan.digits),
-            ]
-            for finding in findings
-        ]
-        return [ReportTable(caption, ["In R", "In Python", "Outcome"], rows, "s", folded)] if rows else []
-
-    steps = [finding for finding in audit.findings if not finding.is_result and finding.partners]
-    blocks = table("R's results, in the order that it made them", audit.results, folded=False)
-    blocks += table(
-        f"{counted(len(steps), 'step')} with a partner",
-        steps,
-        folded=not any(step.is_needed for step in steps),
-    )
-    return Section("What was checked", blocks)
-
-
-def _unchecked(audit: Audit) -> Section:
-    entries = list(unchecked_in(audit))
-    rows = [
-        [f"{entry.side}: {_described(entry.item)}", entry.why] for entry in entries if entry.kind != Role.TEXT
-    ]
-    blocks: list[Block] = (
-        [ReportTable("What either script put out", ["What", "Why"], rows, "s")] if rows else []
-    )
-    if not rows:
-        blocks.append(Paragraph("Every value that either script put out was checked."))
-    is_step = (item for item in audit.r.items if item.role is Role.STEP and item.form is Form.VARIABLE)
-    steps = [[_described(item)] for item in is_step if item not in audit.by_item]
-    covered = {
-        statement
-        for item in audit.r.items
-        if item.role is not Role.TEXT
-        for observation in item.lineage()
-        for statement in (*observation.statements, *observation.callers)
-    }
-    idle = [
-        [f"{statement.file} {statement.place}\n{say.one_line(statement.code)}"]
-        for statement in audit.r.recording.statements
-        if statement not in covered
-    ]
-    for caption, own in (
-        ("step of R's with no partner, which a step does not need", steps),
-        ("statement of R's that made no value", idle),
-    ):
-        noun, _, rest = caption.partition(" ")
-        blocks += (
-            [ReportTable(f"{counted(len(own), noun)} {rest}", ["In R"], own, "s", folded=True)] if own else []
-        )
-    return Section("What was not checked", blocks)
 
 
 def _plan(audit: Audit) -> list[Section]:

@@ -47,5 +47,5 @@ def _entry(finding: Finding) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A string of JSON's is one of TOML's too."""
+    """Quote a text for TOML. JSON's strings are TOML's too, once the character DEL is escaped."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -21,11 +21,12 @@ _LEAST_TELLING_LENGTH = 6
 # A key is withheld even if no script was seen to read it, since a shell command may have.
 _LEAST_SECRET_LENGTH = 12
 _NAME_OF_A_KEY = re.compile("KEY|TOKEN|SECRET|PASS|PWD|AUTH|CREDENTIAL|URL|DSN", re.IGNORECASE)
+_MOST_NUMBERS_SEARCHED = 1_000
 _WITHHELD = "Its values are not shown, since one of them came from the environment."
 
 
 class Secrets:
-    """The environment variables that either script read, and any other that looks like a key."""
+    """This knows the environment variables that either script read, and any other that looks like a key."""
 
     def __init__(self, recordings: Sequence[Recording]) -> None:
         texts = (
@@ -106,36 +107,34 @@ def _strip(finding: Finding, detail: str) -> None:
 
 
 def _is_like_a_key(text: str) -> bool:
-    """A path, or a name such as that of a branch, may well be a label in the data too."""
+    """Tell whether a text is long and odd. A path or a plain name may well be a label in the data too."""
     is_a_name = re.fullmatch(r"[a-z_. ]*", text) is not None or Path(text).is_absolute()
     return len(text) >= _LEAST_SECRET_LENGTH and not is_a_name
 
 
 def _as_whole_words(text: str) -> str:
+    """Return a pattern for a text. A short one, or a path, must not be just a part of a longer word."""
     start = r"(?<![\w.])" if text[0].isalnum() and len(text) < _LEAST_TELLING_LENGTH else ""
     end = r"(?![^\W_]|\.\d)" if len(text) < _LEAST_TELLING_LENGTH or text.startswith(("/", "\\")) else ""
     return start + re.escape(text) + end
 
 
 def _texts_of(item: Item) -> Iterable[str]:
+    """Yield all the text of an item in which a secret could stand."""
     yield from item.figure.texts if item.figure else ()
     for observation in item.observations:
         yield observation.text
-        loaded = observation.load() if observation.load is not None and item.is_reported else None
-        yield loaded if isinstance(loaded, str) else ""
+        if item.is_reported and observation.load is not None and isinstance(prose := observation.load(), str):
+            yield prose
         for path, part in leaves(item.values(observation)):
             yield path
             if isinstance(part, Array):
-                names = [
-                    str(name)
-                    for index in part.names
-                    if index is not None and index.dtype.kind not in "iu"
-                    for name in index
-                ]
-                is_searched = part.is_text or part.values.size <= 1_000
-                yield "\n".join(
-                    [
-                        *names,
-                        *(str(each).removesuffix(".0") for each in (part.values.flat if is_searched else ())),
-                    ]
-                )
+                yield _as_text(part)
+
+
+def _as_text(array: Array) -> str:
+    axes = [index for index in array.names if index is not None and index.dtype.kind not in "iu"]
+    lines = [str(name) for index in axes for name in index]
+    if array.is_text or array.values.size <= _MOST_NUMBERS_SEARCHED:
+        lines += [str(value).removesuffix(".0") for value in array.values.flat]
+    return "\n".join(lines)

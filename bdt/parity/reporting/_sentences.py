@@ -1,4 +1,4 @@
-"""What a comparison found, in sentences. The terminal, the page and the XML share them."""
+"""Put what a comparison found into sentences. The terminal, the page and the XML share them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -87,19 +87,37 @@ def precision(audit: Audit) -> list[str]:
     agreeing = [finding for finding in audit.results if finding.verdict is Verdict.AGREES]
     if not agreeing or audit.r.recording.source == "a table":
         return []
-    sentences = [f"Numbers are held to {audit.plan.digits} digits."]
-    shown = (finding.shown_digits for finding in agreeing if finding.shown_digits is not None)
-    if rounded := [digits for digits in shown if digits < audit.plan.digits]:
-        sentences.append(
-            f"In {counted(len(rounded), 'result')} they are rounded, and agree to the digits shown: "
-            f"{min(rounded)} or more."
-        )
-    for standard in dict.fromkeys(finding.standard for finding in agreeing if finding.standard):
-        titles = [finding.item.title for finding in agreeing if finding.standard == standard]
-        sentences.append(f"{joined(titles)} {'agrees' if len(titles) == 1 else 'agree'} {standard}.")
+    digits = audit.plan.digits
+    sentences = [
+        f"Numbers are held to {digits} digits.",
+        *_rounded(agreeing, digits),
+        *_other_standards(agreeing),
+    ]
     if titles := [finding.item.title for finding in agreeing if finding.figure and finding.figure.remarks]:
         sentences.append(f"The report has remarks on how the port draws {joined(titles)}.")
     return [" ".join(sentences)]
+
+
+def _rounded(agreeing: Sequence[Finding], digits: int) -> list[str]:
+    shown = (finding.shown_digits for finding in agreeing)
+    fewer = [count for count in shown if count is not None and count < digits]
+    if not fewer:
+        return []
+    return [
+        f"In {counted(len(fewer), 'result')} they are rounded, and agree to the digits shown: "
+        f"{min(fewer)} or more."
+    ]
+
+
+def _other_standards(agreeing: Sequence[Finding]) -> list[str]:
+    titles = defaultdict[str, list[str]](list)
+    for finding in agreeing:
+        if finding.standard:
+            titles[finding.standard].append(finding.item.title)
+    return [
+        f"{joined(own)} {'agrees' if len(own) == 1 else 'agree'} {standard}."
+        for standard, own in titles.items()
+    ]
 
 
 def titled(finding: Finding) -> str:
@@ -185,7 +203,7 @@ def _fates(attempts: Sequence[Attempt]) -> list[str]:
 
 
 def _fate_of_guesses(guesses: Sequence[Attempt]) -> list[str]:
-    """Options that did not help are only counted, since none of them points to the cause."""
+    """Count the guessed options that did not help. They are not listed, since none points to the cause."""
     failed = sum(bool(attempt.fate) for attempt in guesses)
     counts = {"ran and did not help": len(guesses) - failed, "did not run": failed}
     fates = [f"{count:,} {fate}" for fate, count in counts.items() if count]
@@ -193,29 +211,40 @@ def _fate_of_guesses(guesses: Sequence[Attempt]) -> list[str]:
 
 
 def repair_outcome(audit: Audit, repair: Repair, folder: Path, is_varied: bool) -> str:
+    """Say what the edits achieve, and how to apply them."""
     limit = f" The search stopped at its limit of {repair.runs} runs." if repair.is_cut_short else ""
     if not repair.fixes:
         return f"No edit of the port brings agreement ({counted(repair.runs, 'run')} of it).{limit}"
-    left = repair.after.failures
-    state = "the port passes" + " on your data" * is_varied
-    if left:
-        state = joined(
-            [
-                f"{finding.item.title} "
-                f"({cause_of(finding) if finding.verdict is Verdict.DIFFERS else finding.verdict})"
-                for finding in left
-            ]
-        )
-        state += f" still {'fails' if len(left) == 1 else 'fail'}"
-        if mended := [finding.item.title for finding in audit.first_differences if finding.fixes]:
-            state = f"{joined(mended)} {'is' if len(mended) == 1 else 'are'} mended, but {state}"
+    if repair.after.failures:
+        state = _still_failing(audit, repair.after.failures)
+    else:
+        state = "the port passes on your data" if is_varied else "the port passes"
+    return (
+        f"With {counted(len(repair.fixes), 'edit')}, {state}.{limit} {_how_to_apply(audit, repair, folder)}"
+    )
+
+
+def _still_failing(audit: Audit, left: Sequence[Finding]) -> str:
+    names = [f"{finding.item.title} ({_state_of(finding)})" for finding in left]
+    state = f"{joined(names)} still {'fails' if len(left) == 1 else 'fail'}"
+    if mended := [finding.item.title for finding in audit.first_differences if finding.fixes]:
+        return f"{joined(mended)} {'is' if len(mended) == 1 else 'are'} mended, but {state}"
+    return state
+
+
+def _state_of(finding: Finding) -> str:
+    return cause_of(finding) if finding.verdict is Verdict.DIFFERS else finding.verdict
+
+
+def _how_to_apply(audit: Audit, repair: Repair, folder: Path) -> str:
     them = "it" if len(repair.fixes) == 1 else "them"
-    how = f"To apply {them}: {shell_join(['patch', str(audit.port.recording.script), str(folder / PATCH)])}"
-    if repair.patch is None:
-        how = f"Make {them} in those cells" + (
-            f", and add: {'; '.join(repair.imports)}" if repair.imports else "."
+    if repair.patch is not None:
+        return (
+            f"To apply {them}: {shell_join(['patch', str(audit.port.recording.script), str(folder / PATCH)])}"
         )
-    return f"With {counted(len(repair.fixes), 'edit')}, {state}.{limit} {how}"
+    if repair.imports:
+        return f"Make {them} in those cells, and add: {'; '.join(repair.imports)}"
+    return f"Make {them} in those cells."
 
 
 def fix_lines(audit: Audit, fixes: Sequence[Fix]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The lines that `bdt compare` prints."""
+"""Make the lines that `bdt compare` prints."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,39 +25,68 @@ _NOUNS = {"parts": "fit", "layers": "figure", "look": "look", "timing": "timing"
 
 
 def summary_lines(record: ComparisonRecord) -> list[str]:
+    """Return the verdict, each failure, and how closely and how fully the rest was checked."""
     audit, repair, other_data = record.audit, record.repair, record.other_data
-    lines, said = [say.headline(audit), *say.caveats(audit)], set[Fix]()
-    starts = audit.first_differences
-    for start in starts[:_MOST_SHOWN]:
+    lines = [
+        say.headline(audit),
+        *say.caveats(audit),
+        *_differences(record),
+        *_without_verdict(audit),
+        *_accepted(audit),
+        *_repeated_keys(audit),
+        *say.precision(audit),
+        *_unchecked(audit),
+        *(other_data.lines() if other_data else ()),
+    ]
+    lines = [line if len(line) <= _MOST_LENGTH else f"{line[:_MOST_LENGTH]}…" for line in lines]
+    if repair is not None:  # this ends in a command, so it is never cut
+        lines.append(say.repair_outcome(audit, repair, record.folder, bool(other_data)))
+    return lines + (other_data.after_edits() if other_data else [])
+
+
+def _differences(record: ComparisonRecord) -> list[str]:
+    """Give each first difference with the edits that mend it, and then any edits that are not yet shown."""
+    audit, repair = record.audit, record.repair
+    lines, shown = [], set[Fix]()
+    for start in audit.first_differences[:_MOST_SHOWN]:
         lines += _difference(audit, start, repair)
-        lines += _indented(say.fix_lines(audit, [fix for fix in start.fixes if fix not in said]))
-        said.update(start.fixes)
-    if record.variations is not None:
-        said.update(
-            fix for counterexample in record.variations.counterexamples for fix in counterexample.fixes
-        )
-    if repair is not None and (rest := [fix for fix in repair.fixes if fix not in said]):
+        lines += _indented(say.fix_lines(audit, [fix for fix in start.fixes if fix not in shown]))
+        shown.update(start.fixes)
+    for counterexample in record.variations.counterexamples if record.variations else ():
+        shown.update(counterexample.fixes)
+    if repair is not None and (rest := [fix for fix in repair.fixes if fix not in shown]):
         lines += ["Further edits:", *_indented(say.fix_lines(audit, rest))]
+    return lines
+
+
+def _without_verdict(audit: Audit) -> list[str]:
+    """List the results that fail because they have no partner, or were not compared."""
     lone = [finding for finding in audit.failures if finding.verdict is not Verdict.DIFFERS]
-    lines += [f"{say.titled(finding)}: {say.explanation(finding)}" for finding in lone[:_MOST_SHOWN]]
-    if max(len(starts), len(lone)) > _MOST_SHOWN:
+    lines = [f"{say.titled(finding)}: {say.explanation(finding)}" for finding in lone[:_MOST_SHOWN]]
+    if max(len(audit.first_differences), len(lone)) > _MOST_SHOWN:
         lines.append("The report has the other failures.")
     if lone:
         lines.append(
             "If the port need not have a result, say so in a plan: --write-plan plan.toml starts one."
         )
-    for finding in [finding for finding in audit.where(Verdict.ACCEPTED) if finding.is_needed][:_MOST_SHOWN]:
-        lines.append(f"{say.titled(finding)} is accepted: {say.cause_of(finding)}. {finding.reason}")
-    lines += [
+    return lines
+
+
+def _accepted(audit: Audit) -> list[str]:
+    accepted = [finding for finding in audit.where(Verdict.ACCEPTED) if finding.is_needed]
+    return [
+        f"{say.titled(finding)} is accepted: {say.cause_of(finding)}. {finding.reason}"
+        for finding in accepted[:_MOST_SHOWN]
+    ]
+
+
+def _repeated_keys(audit: Audit) -> list[str]:
+    return [
         f"{failure.name}: {text}"
         for failure in audit.failures
         if failure.rows
         for text in failure.rows.repeats
     ]
-    lines += [*say.precision(audit), *_unchecked(audit), *(other_data.lines() if other_data else ())]
-    lines = [line if len(line) <= _MOST_LENGTH else f"{line[:_MOST_LENGTH]}…" for line in lines]
-    lines += [say.repair_outcome(audit, repair, record.folder, bool(other_data))] if repair else []
-    return lines + (other_data.after_edits() if other_data else [])
 
 
 def _difference(audit: Audit, start: Finding, repair: Repair | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""What varied data showed, for the terminal, the page, the JSON and the XML."""
+"""Say what varied data showed, for the terminal, the page, the JSON and the XML."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -101,7 +101,7 @@ class VariationReport:
         return lines + say.code_lines(self._own_finding(start))
 
     def _own_finding(self, finding: Finding) -> Finding:
-        """The user's own port has the right lines, where an edited one may have gained an import."""
+        """Return the same finding for the user's own port, whose lines an edit's import has not moved."""
         same = (each for each in self.own.findings if each.name == finding.name and each.partners)
         return next(same, finding)
 
@@ -118,6 +118,7 @@ class VariationReport:
         ]
 
     def _command_for(self, number: int) -> str:
+        """Return the user's command, changed so that it compares on the data of one finding."""
         words, kept = shell_split(self.command), []
         while words:
             option, equals, _ = (word := words.pop(0)).partition("=")

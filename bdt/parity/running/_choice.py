@@ -17,7 +17,10 @@ def stored_path(script: Path) -> Path:
 
 
 def will_replay(script: Path, setting: Setting, insists_on_r: bool, insists_on_answers: bool) -> bool:
-    """Replay only if asked to, or if there is no R. Much can change R's answers that no hash would show."""
+    """Tell whether to replay R's stored answers, which is only if that is asked for or there is no R.
+
+    A live R comes first, since much can change its answers that no hash would show.
+    """
     has_answers = stored_path(script).exists()
     if insists_on_answers and insists_on_r:
         raise BdtError("Stored answers cannot be used in a run that must be live, or that stores them.")

@@ -21,7 +21,7 @@ _MOST_INCLUDES = 20  # inside one another
 
 @dataclass(frozen=True)
 class CodeCell:
-    """A piece of a port. A script is one cell."""
+    """This is a piece of a port's code. A script is one cell."""
 
     source: str  # blank lines in front put a document's chunk at its own line
     file: Path
@@ -55,7 +55,7 @@ def lines_of(document: Path, folder: Path | None = None, depth: int = 0) -> Iter
 
 
 def _included(name: str, folder: Path) -> Path:
-    """A name that starts with a slash goes from the top of the Quarto project."""
+    """Return an included file's path. One that starts with a slash goes from the Quarto project's top."""
     tops = (parent for parent in (folder, *folder.absolute().parents) if (parent / "_quarto.yml").exists())
     return next(tops, folder) / name[1:] if name.startswith("/") else folder / name
 
@@ -102,10 +102,7 @@ def _notebook_cells(port: Path) -> list[CodeCell]:
 def _document_cells(port: Path) -> Iterator[CodeCell]:
     """Yield each Python chunk that is to be evaluated, and each inline expression."""
     lines = list(lines_of(port))
-    texts = [line.text for line in lines]
-    front = (
-        _settings(texts[1 : texts.index("---", 1)], port) if texts[0] == "---" and "---" in texts[1:] else {}
-    )
+    defaults = _front_matter([line.text for line in lines], port).get("execute") or {}
     remaining = iter(lines)
     for line in remaining:
         if (start := _CHUNK_START.fullmatch(line.text)) is None:
@@ -114,15 +111,19 @@ def _document_cells(port: Path) -> Iterator[CodeCell]:
             continue
         indent, fence, engine, header = start.groups()
         body = [text.removeprefix(indent) for text in _up_to(fence, remaining, line)]
-        if engine != "python" and engine not in _SHELLS:
+        if engine not in ("python", *_SHELLS):
             continue
-        options = (front.get("execute") or {}) | _header_options(header)
-        options |= _settings([text[3:] for text in body if text.startswith("#| ")], port)
+        options = defaults | _chunk_options(header, body, port)
         if options.get("eval", True) and "".join(body).strip():
             # The recorder notes a shell command, and does not run it.
             source = "\n" * line.number + ("\n".join(body) if engine == "python" else f"!{engine}")
             is_verbatim = engine == "python" and not indent and line.file == port
             yield CodeCell(source, line.file, None, bool(options.get("error")), is_verbatim)
+
+
+def _front_matter(lines: list[str], port: Path) -> dict[str, Any]:
+    has_one = lines[0] == "---" and "---" in lines[1:]
+    return _settings(lines[1 : lines.index("---", 1)], port) if has_one else {}
 
 
 def _up_to(fence: str, remaining: Iterator[Line], start: Line) -> Iterator[str]:
@@ -133,9 +134,11 @@ def _up_to(fence: str, remaining: Iterator[Line], start: Line) -> Iterator[str]:
     raise BdtError(f"The chunk at line {start.number} of {start.file} is never closed.")
 
 
-def _header_options(header: str) -> dict[str, bool]:
+def _chunk_options(header: str, body: list[str], port: Path) -> dict[str, Any]:
+    """Return the options in a chunk's header, as R Markdown has them, and in its #| lines, as Quarto does."""
     flags = re.findall(r"\b(eval|error) *= *(\w+)", header)
-    return {name: value.upper() not in ("FALSE", "F") for name, value in flags}
+    in_header = {name: value.upper() not in ("FALSE", "F") for name, value in flags}
+    return in_header | _settings([text[3:] for text in body if text.startswith("#| ")], port)
 
 
 def _settings(lines: list[str], port: Path) -> dict[str, Any]:

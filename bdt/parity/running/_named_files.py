@@ -1,4 +1,4 @@
-"""The files that a script names in its quoted text."""
+"""Find the files that a script names in its quoted text."""
 
 import os.path
 import re
@@ -11,6 +11,7 @@ _READ_UNASKED = (".Rprofile", "renv.lock")
 
 
 def located(script: Path, name: str | Path) -> Path:
+    """Return the path of a file that goes by its path from a script."""
     # Path's expanduser raises for a formula such as "~ x".
     return script.parent / os.path.expanduser(name)
 
@@ -20,28 +21,49 @@ def named_files(script: Path, cwd: Path, with_folders: bool = False) -> dict[str
 
     Any script among them is searched in turn, and so is the profile that R reads unasked.
     """
-    found, folders = {script.name: script}, [Path()]
-    if script.suffix.lower() not in (".py", ".ipynb"):
-        found |= {name: cwd / name for name in _READ_UNASKED if (cwd / name).is_file()}
-    waiting = list(found.values())
-    while waiting:
-        code = waiting.pop().read_text("utf-8", "replace")
-        quoted = dict.fromkeys(map("".join, _QUOTED.findall(code)))
-        texts = [text for text in quoted if text.strip("/.") or (text.startswith("..") and "..." not in text)]
-        for folder in folders:
-            for name in (folder / text for text in texts if text != ".." or folder == Path()):
-                path = cwd / os.path.expanduser(name)
-                # These two, unlike Path's, answer no for text that cannot be a path.
-                if os.path.isdir(path) and name not in folders and len(folders) < _MOST_FOLDERS:
-                    folders.append(name)
-                elif os.path.isfile(path) and not any(map(path.samefile, found.values())):
-                    found[name.as_posix()] = path
-                    if path.suffix.lower() == script.suffix.lower() or is_given_to("source", path, code):
-                        waiting.append(path)
-                        folders += [name.parent] if name.parent not in folders else []
-    return found | {name.as_posix(): cwd / name for name in folders[1:] if with_folders}
+    search = _Search(script, cwd)
+    while search.unread:
+        search.read(search.unread.pop())
+    folders = search.folders[1:] if with_folders else []
+    return search.files | {name.as_posix(): cwd / name for name in folders}
 
 
-def is_given_to(functions: str, path: Path, code: str) -> bool:
-    """Whether a call to one of these functions, which are a pattern, has the file's name in quotes."""
-    return bool(re.search(rf"""(?:{functions})[\w.]*\([^)\n]*["'/]{re.escape(path.name)}["']""", code))
+class _Search:
+    """This tries each quoted text of some scripts as a name in each folder that has been found so far."""
+
+    def __init__(self, script: Path, cwd: Path) -> None:
+        self._suffix, self._cwd = script.suffix.lower(), cwd
+        self.files, self.folders = {script.name: script}, [Path()]
+        if self._suffix not in (".py", ".ipynb"):
+            self.files |= {name: cwd / name for name in _READ_UNASKED if (cwd / name).is_file()}
+        self.unread = list(self.files.values())
+
+    def read(self, script: Path) -> None:
+        code = script.read_text("utf-8", "replace")
+        texts = list(filter(_may_be_a_path, dict.fromkeys(map("".join, _QUOTED.findall(code)))))
+        for folder in self.folders:  # which grows meanwhile
+            for text in texts:
+                if text != ".." or folder == Path():
+                    self._try(folder / text, code)
+
+    def _try(self, name: Path, code: str) -> None:
+        path = self._cwd / os.path.expanduser(name)
+        # These two, unlike Path's, answer no for text that cannot be a path.
+        if os.path.isdir(path) and name not in self.folders and len(self.folders) < _MOST_FOLDERS:
+            self.folders.append(name)
+        elif os.path.isfile(path) and not any(map(path.samefile, self.files.values())):
+            self.files[name.as_posix()] = path
+            if path.suffix.lower() == self._suffix or _is_sourced(path, code):
+                self.unread.append(path)
+                if name.parent not in self.folders:
+                    self.folders.append(name.parent)
+
+
+def _may_be_a_path(text: str) -> bool:
+    """Tell whether a text is more than slashes and points, or else leads up as "../" does."""
+    return bool(text.strip("/.")) or (text.startswith("..") and "..." not in text)
+
+
+def _is_sourced(path: Path, code: str) -> bool:
+    """Tell whether a call such as `source` has the file's name in quotes."""
+    return bool(re.search(rf"""source[\w.]*\([^)\n]*["'/]{re.escape(path.name)}["']""", code))

@@ -23,10 +23,10 @@ def path_from(folder: str | Path, path: str | Path) -> str:
 
 
 class SystemFiles:
-    """The files of the system and of installed libraries, which are no inputs of an analysis.
+    """This tells which files belong to the system or to libraries, and so are no inputs of an analysis.
 
-    The innermost of the known folders round a file decides. A folder of the system that holds the project
-    is taken to hold its data too.
+    The innermost of the known folders round a file decides. A folder of the system that holds the project is
+    taken to hold its data too.
     """
 
     def __init__(self, project: Path, libraries: Iterable[str]) -> None:

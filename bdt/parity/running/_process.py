@@ -20,7 +20,7 @@ from bdt.parity.running._paths import SystemFiles
 from bdt.parity.running._project import Project, Stamp, Tree, tree_of
 from bdt.report import Progress
 
-_LINES_TO_SHOW = 20
+_LINES_TO_SHOW, _BYTES_TO_READ = 20, 2**14  # from the end of what a failed script said
 _POLL_SECONDS = 0.1
 # A changed script may take longer, but one that takes this much longer is taken to hang.
 _TIMES_AS_LONG, _SPARE_SECONDS = 10, 60
@@ -29,7 +29,7 @@ _STREAMS = ("stdout", "stderr")
 
 @dataclass(frozen=True)
 class Setting:
-    """How a script's owners run it, and how to follow the run."""
+    """This says how a script's owners run it, and how to follow the run."""
 
     program: str | None = None  # the Rscript or the Python
     cwd: Path | None = None  # by default, the script's own folder
@@ -48,7 +48,7 @@ class Setting:
 
 
 class Scratch:
-    """A folder that lasts as long as this object."""
+    """This is a temporary folder that lasts as long as the object does."""
 
     def __init__(self) -> None:
         self.path = Path(mkdtemp(prefix="bdt-scratch-")).resolve()
@@ -56,13 +56,13 @@ class Scratch:
 
 
 def _remove(folder: Path, owner: int) -> None:
-    """A forked process leaves the folder to its owner, who may still need it."""
+    """Remove a folder, unless this is a forked process, whose parent may still need it."""
     if os.getpid() == owner:
         shutil.rmtree(folder, ignore_errors=True)
 
 
 class FileEvent(NamedTuple):
-    """A script's use of a path: read, write, remove, ask, name, absent, list, tree or glob."""
+    """This is a script's use of a path: read, write, remove, ask, name, absent, list, tree or glob."""
 
     kind: str
     path: Path
@@ -71,7 +71,7 @@ class FileEvent(NamedTuple):
 
 
 class Workplace:
-    """A copy of the project for one run of one script, and beside it a folder for the recorder."""
+    """This is a copy of the project for one run of one script, with a folder beside it for the recorder."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class Workplace:
 
 @dataclass(frozen=True)
 class Trace:
-    """What a finished run left."""
+    """This is what a finished run left. `bdt.parity.recording._from_trace` lists the records in its log."""
 
     workplace: Workplace
     records: list[dict[str, Any]]  # the recorder's log
@@ -110,7 +110,7 @@ class Trace:
 
 
 class Running:
-    """A script that has been started."""
+    """This is a script that has been started."""
 
     def __init__(
         self, workplace: Workplace, language: str, process: "subprocess.Popen[bytes]", before: Tree
@@ -180,7 +180,7 @@ class Running:
             ending = "before its end." if failure else f"before its end, or was not run by {self._language}."
             return ScriptError(f"{script} stopped{where}, {ending}", script, where)
         with (self._workplace.folder / "stderr").open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 2**14))
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _BYTES_TO_READ))
             said = "\n".join(file.read().decode(errors="replace").splitlines()[-_LINES_TO_SHOW:])
         said = said.replace(os.fspath(self._workplace.copy), os.fspath(self._workplace.project.root))
         how = f", with exit status {status}" if status > 1 or status < 0 else ""
@@ -191,7 +191,7 @@ class Running:
         )
 
     def _lacking_files(self) -> str:
-        """A script may fail because it looks for a file above the folder that was copied."""
+        """Return a sentence of advice if the script looked for a file above the folder that was copied."""
         workplace = self._workplace
         for event in _events_in(workplace.folder):
             path, root = event.path, workplace.project.root
@@ -226,7 +226,7 @@ def running(
 
 
 def _is_same(stamp: Stamp, before: Stamp | None, was_linked: bool) -> bool:
-    """When R turns a link into a copy, it keeps the file's time only roughly."""
+    """Tell whether a file is unchanged. R keeps its time only to the second when it copies a linked one."""
     if before is None or not was_linked:
         return stamp == before
     return stamp[0] == before[0] and stamp[1] // 10**9 == before[1] // 10**9

@@ -41,7 +41,7 @@ class _TooManyFilesError(Exception):
 
 @dataclass
 class Tree:
-    """What a folder holds. Each entry goes by its path from that folder, with forward slashes."""
+    """This lists what a folder holds. Each entry goes by its path from that folder, with forward slashes."""
 
     files: dict[str, Stamp] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
@@ -50,6 +50,8 @@ class Tree:
 
 @dataclass(frozen=True)
 class Project:
+    """This is a folder of the user's, with a list of what it held when bdt started."""
+
     root: Path
     tree: Tree
     linked: frozenset[str]  # the files that are too large to copy
@@ -86,6 +88,7 @@ class Project:
         root: Path | None,
         report: Path | None,
     ) -> "Project":
+        """Return the project round some folders: the first likely root that does not hold too many files."""
         for candidate in [root.resolve()] if root else _likely_roots(scripts, cwd, folders):
             try:
                 tree = tree_of(candidate, report, MOST_FILES)
@@ -198,7 +201,7 @@ def _stamp_of(path: Path) -> Stamp | None:
 
 
 def _is_scratch(name: str) -> bool:
-    """A project may lie in the temporary folder, beside our own copies of it."""
+    """Tell whether a folder is one of our own copies, beside which a project in /tmp may lie."""
     return name.startswith("bdt-scratch-")
 
 
@@ -209,7 +212,7 @@ def _is_an_environment(name: str, path: str) -> bool:
 
 
 def _are_near(folders: Sequence[Path]) -> bool:
-    """The home folder and the temporary one hold many projects, so they join none."""
+    """Tell whether some folders share a parent a few levels up, other than the home or temporary folder."""
     shared = set.intersection(*({folder, *folder.parents[:_MOST_LEVELS_UP]} for folder in folders))
     crowded = (Path.home(), Path(gettempdir()).resolve())
     return any(not any(each.is_relative_to(folder) for each in crowded) for folder in shared)
@@ -232,7 +235,10 @@ def _likely_roots(scripts: Sequence[Path], cwd: Path | None, folders: list[Path]
 
 
 def _too_large(tree: Tree, scripts: Iterable[Path]) -> frozenset[str]:
-    """Choose the smallest files, up to a total, and any other that a script names except to read it."""
+    """Return the files that are to be linked and not copied.
+
+    The smallest files are copied, up to a total. So is any other that a script names except to read it.
+    """
     total, large = 0, []
     for name, (size, _) in sorted(tree.files.items(), key=lambda item: item[1]):
         if (total := total + size) > MOST_COPIED_BYTES:
@@ -243,7 +249,7 @@ def _too_large(tree: Tree, scripts: Iterable[Path]) -> frozenset[str]:
 
 
 def _link_file(source: Path, link: Path) -> bool:
-    """Windows lets few users make symbolic links, and makes hard ones only within a drive."""
+    """Link a file if that can be done. Windows lets few make symbolic links, and hard ones need one drive."""
     for make in (link.symlink_to, link.hardlink_to):
         try:
             make(source)

@@ -16,6 +16,7 @@ from bdt.parity.running._documents import DOCUMENTS, NOTEBOOKS, CodeCell, cells_
 from bdt.parity.running._paths import path_from
 from bdt.parity.running._process import Running, Setting, Workplace, running
 from bdt.parity.running._project import Project
+from bdt.parity.running.python.job import Clues, Job, NotebookCell
 
 R_FILES = Path(__file__).with_name("r")
 
@@ -25,7 +26,7 @@ _MASK = "pass  # magic: "
 
 @dataclass(frozen=True)
 class Original:
-    """R's script or document, and how to run it."""
+    """This is R's script or document, and how to run it."""
 
     path: Path
     setting: Setting
@@ -87,7 +88,7 @@ def _driver_for(workplace: Workplace) -> str:
 
 @dataclass(frozen=True)
 class Port:
-    """A port, and how to run it."""
+    """This is a port, and how to run it."""
 
     path: Path
     setting: Setting
@@ -97,11 +98,11 @@ class Port:
     adapters: Path | None = None
     wanted: Sequence[str] = ()  # lazy values, such as Dask's, are computed only if they have these names
     withheld: Collection[str] = ()  # the project's files that it must do without
-    handed: Mapping[str, Path] | None = None  # files that R wrote for it
+    handed: Mapping[str, Path] = field(default_factory=dict)  # files that R wrote for it
     is_trial: bool = False  # as for `Original`
     replaced: Mapping[str, bytes] = field(default_factory=dict)  # as for `Original`
     goes_on: bool = False  # after a statement fails, so that one run can try many edits
-    clues: Mapping[str, object] | None = None  # for `python/options.py`, if some calls are wrapped for it
+    clues: Clues | None = None  # for `python/options.py`, if some calls are wrapped for it
 
     @classmethod
     def read(cls, path: Path, setting: Setting, project: Project, adapters: Path | None = None) -> "Port":
@@ -117,7 +118,7 @@ class Port:
 
     @property
     def sources(self) -> list[str]:
-        """The cells as plain Python, in which a magic stands as a comment."""
+        """These are the cells as plain Python, in which a magic stands as a comment."""
         return [
             _MAGIC.sub(rf"\1{_MASK}", cell.source) if self.is_notebook else cell.source for cell in self.cells
         ]
@@ -129,7 +130,7 @@ class Port:
 
     def start(self) -> AbstractContextManager[Running]:
         workplace = Workplace(
-            self.path, self.setting, self.project, self.withheld, {**(self.handed or {}), **self.replaced}
+            self.path, self.setting, self.project, self.withheld, {**self.handed, **self.replaced}
         )
         if not self.is_notebook and self.cells[0].source != cells_of(self.path)[0].source:
             workplace.script_copy.unlink()
@@ -143,8 +144,8 @@ class Port:
             workplace, "Python", [self.python, os.fspath(main), os.fspath(workplace.folder)], environment
         )
 
-    def _job(self, workplace: Workplace) -> dict[str, object]:
-        cells = [
+    def _job(self, workplace: Workplace) -> Job:
+        cells: list[NotebookCell] = [
             {
                 "source": cell.source,
                 "file": os.fspath(self.project.place_of(cell.file, workplace.copy)),
@@ -165,11 +166,11 @@ class Port:
             "goes_on": self.goes_on,
             "clues": self.clues,
             "wanted": [re.sub(r"[_. ]", "", name).casefold() for name in self.wanted],
-            "adapters": self.adapters and os.fspath(self.adapters.absolute()),
+            "adapters": None if self.adapters is None else os.fspath(self.adapters.absolute()),
         }
 
 
 def _without_coding(source: str) -> str:
-    """An edited script is written in UTF-8, whatever its first two lines declare."""
+    """Drop the declaration of an encoding, since an edited script is always written in UTF-8."""
     lines = source.split("\n")
     return "\n".join([*(re.sub(r"^\s*#.*coding[:=].*", "#", line) for line in lines[:2]), *lines[2:]])

@@ -1,4 +1,4 @@
-"""One neutral form for R's values and for Python's."""
+"""Convert R's values and Python's to one neutral form, in which they can be compared."""
 
 from bdt.parity.values._cells import as_datetimes, cells
 from bdt.parity.values._convert import plain
@@ -11,6 +11,7 @@ from bdt.parity.values._forms import (
     Parts,
     Value,
     are_whole,
+    fitted_of,
     holds_a_result,
     leaves,
     numbered,
@@ -39,6 +40,7 @@ __all__ = [
     "as_datetimes",
     "as_term",
     "cells",
+    "fitted_of",
     "folded",
     "holds_a_result",
     "in_r_spelling",

@@ -1,5 +1,6 @@
-"""From a numpy array of anything to numbers, text, times or durations."""
+"""Convert a numpy array of anything to numbers, text, times or durations."""
 
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from numbers import Integral, Number
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 from dateutil.tz import tzlocal
 from numpy.typing import NDArray
 
-from bdt._data import Floats, checks
+from bdt._data import Floats, Mask, checks
 from bdt.parity.values._forms import LARGEST_EXACT, Array, Kind, unnamed
 
 SCALARS = (str, Number, np.generic, date, time, timedelta, pd.Interval, pd.Period)
@@ -19,7 +20,7 @@ _SECONDS = {"secs": 1, "mins": 60, "hours": 3_600, "days": 86_400, "weeks": 604_
 
 
 def cells(array: NDArray[Any]) -> Array | None:
-    """None unless they are all of one kind."""
+    """Return an array in the neutral form, or None unless its values are all of one kind."""
     array = np.atleast_1d(array)
     kind = array.dtype.kind
     if kind == "c":
@@ -36,7 +37,7 @@ def cells(array: NDArray[Any]) -> Array | None:
 
 
 def zoned(times: Any) -> Array:
-    """Times with a zone meet times without one by the clock on the wall."""
+    """Convert times that have a zone. Their other form is the local time, which meets times with no zone."""
     instants, clock = (times.tz_convert(None), times.tz_localize(None))
     return unnamed(
         _microseconds(np.asarray(instants)),
@@ -46,7 +47,7 @@ def zoned(times: Any) -> Array:
 
 
 def as_r_noted(array: Array, notes: dict[str, Any]) -> Array:
-    """R's durations, time zones and value labels, which `bdt.read_r` gives beside the values."""
+    """Apply R's units, time zone or value labels, which `bdt.read_r` gives as notes beside the values."""
     if notes.get("units") in _SECONDS and array.kind is Kind.NUMBERS:
         return unnamed(array.values * _SECONDS[notes["units"]], Kind.DURATIONS, array)
     if "zone" in notes and array.kind is Kind.TIMES:
@@ -63,6 +64,7 @@ def as_r_noted(array: Array, notes: dict[str, Any]) -> Array:
 
 
 def zone(name: str) -> Any:
+    """Return the time zone that R means by a name. No name means the local one."""
     try:
         return ZoneInfo(name) if name else tzlocal()
     except (ZoneInfoNotFoundError, ValueError):  # R takes a zone that it does not know for UTC
@@ -75,7 +77,7 @@ def as_datetimes(microseconds: Floats) -> NDArray[Any]:
 
 
 def valid_text(text: str) -> str:
-    """Bytes that are not UTF-8 are spelt out, as they are in R's values."""
+    """Spell out any bytes that are not UTF-8, as is done in R's values."""
     try:
         return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
     except UnicodeEncodeError:
@@ -89,54 +91,82 @@ def _microseconds(times: NDArray[Any]) -> Floats:
 
 
 def _objects(array: NDArray[Any]) -> Array | None:
+    """Convert an array of Python objects, or return None unless all that are no gap are of one kind."""
     objects = array.astype(object, copy=False)
     missing = pd.isna(objects)
-    present = objects[~missing]
-    types = set(map(type, present))
-
-    def all_are(*kinds: type) -> bool:
-        return all(issubclass(each, kinds) for each in types)
-
-    def filled(values: Any, gap: Any, dtype: Any) -> NDArray[Any]:
-        whole = np.full(objects.shape, gap, dtype)
-        whole[~missing] = values
-        return whole
-
+    types = set(map(type, objects[~missing]))
     if not types:
         return unnamed(np.full(objects.shape, np.nan))
-    if all_are(str):
-        is_valid = (text := "".join(present)).isascii() or valid_text(text) == text
-        return unnamed(filled(present if is_valid else list(map(valid_text, present)), None, object))
-    if all_are(pd.Interval, pd.Period):
-        return unnamed(filled(list(map(str, present)), None, object))
-    if all_are(timedelta, np.timedelta64):
-        return unnamed(
-            filled([each / np.timedelta64(1, "s") for each in present], np.nan, float), Kind.DURATIONS
-        )
-    if all_are(time):
-        seconds = [
-            (datetime.combine(date.min, each, None) - datetime.min).total_seconds() for each in present
-        ]
-        return unnamed(filled(seconds, np.nan, float), Kind.DURATIONS)
-    if all_are(date, np.datetime64):
-        if any(getattr(each, "tzinfo", None) for each in present):
-            times = pd.to_datetime(objects.ravel(), utc=True)
-            return (
-                zoned(times.tz_convert(getattr(present[0], "tzinfo", None) or "UTC"))
-                if objects.ndim == 1
-                else None
-            )
-        return unnamed(_microseconds(filled([*map(np.datetime64, present)], "NaT", "M8[us]")), Kind.TIMES)
-    if not all_are(Number, np.bool_):
+    for kinds, convert in _CONVERTERS:
+        if all(issubclass(own, kinds) for own in types):
+            return convert(objects, missing)
+    return None
+
+
+def _filled(present: Any, missing: Mask, gap: Any, dtype: Any) -> NDArray[Any]:
+    """Return an array with `gap` where a value is missing, and the values that are present elsewhere."""
+    whole = np.full(missing.shape, gap, dtype)
+    whole[~missing] = present
+    return whole
+
+
+def _texts(objects: NDArray[Any], missing: Mask) -> Array:
+    present = objects[~missing]
+    is_valid = (text := "".join(present)).isascii() or valid_text(text) == text
+    return unnamed(_filled(present if is_valid else list(map(valid_text, present)), missing, None, object))
+
+
+def _spelt_out(objects: NDArray[Any], missing: Mask) -> Array:
+    return unnamed(_filled(list(map(str, objects[~missing])), missing, None, object))
+
+
+def _durations(objects: NDArray[Any], missing: Mask) -> Array:
+    seconds = [duration / np.timedelta64(1, "s") for duration in objects[~missing]]
+    return unnamed(_filled(seconds, missing, np.nan, float), Kind.DURATIONS)
+
+
+def _times_of_day(objects: NDArray[Any], missing: Mask) -> Array:
+    """Convert times of day to durations since midnight, which is how R's hms holds them."""
+    seconds = [
+        (datetime.combine(date.min, clock, None) - datetime.min).total_seconds()
+        for clock in objects[~missing]
+    ]
+    return unnamed(_filled(seconds, missing, np.nan, float), Kind.DURATIONS)
+
+
+def _dates(objects: NDArray[Any], missing: Mask) -> Array | None:
+    present = objects[~missing]
+    if not any(getattr(moment, "tzinfo", None) for moment in present):
+        times = _filled([*map(np.datetime64, present)], missing, "NaT", "M8[us]")
+        return unnamed(_microseconds(times), Kind.TIMES)
+    if objects.ndim > 1:
         return None
-    if any(issubclass(each, complex | np.complexfloating) for each in types):
-        return cells(filled(present, np.nan, complex))
-    if any(isinstance(each, Integral) and abs(int(each)) > LARGEST_EXACT for each in present):
+    return zoned(pd.to_datetime(objects, utc=True).tz_convert(getattr(present[0], "tzinfo", None) or "UTC"))
+
+
+def _numbers(objects: NDArray[Any], missing: Mask) -> Array | None:
+    present = objects[~missing]
+    if any(issubclass(kind, complex | np.complexfloating) for kind in set(map(type, present))):
+        return cells(_filled(present, missing, np.nan, complex))
+    if any(isinstance(number, Integral) and abs(int(number)) > LARGEST_EXACT for number in present):
         return _long_numbers(objects, missing)
-    return unnamed(filled(present, np.nan, float))
+    return unnamed(_filled(present, missing, np.nan, float))
 
 
-def _long_numbers(objects: NDArray[Any], missing: NDArray[np.bool_]) -> Array:
+# They are tried in this order, since numpy's durations count as numbers too.
+_CONVERTERS: list[tuple[tuple[type, ...], Callable[[NDArray[Any], Mask], Array | None]]] = [
+    ((str,), _texts),
+    ((pd.Interval, pd.Period), _spelt_out),
+    ((timedelta, np.timedelta64), _durations),
+    ((time,), _times_of_day),
+    ((date, np.datetime64), _dates),
+    ((Number, np.bool_), _numbers),
+]
+
+
+def _long_numbers(objects: NDArray[Any], missing: Mask) -> Array:
+    """Convert whole numbers that a double cannot hold. They are kept as text, so no digit is lost."""
+
     def spelt(number: Any) -> str:
         return str(number) if abs(number) < 10**400 else f"a number of {int(number).bit_length():,} bits"
 

@@ -1,12 +1,13 @@
-"""From the values of numpy, pandas and plain Python, in which R's values arrive too, to the neutral forms."""
+"""Convert the values of numpy, pandas and plain Python to the neutral forms. R's arrive as those too."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set, ValuesView
 from dataclasses import fields, is_dataclass, replace
 from numbers import Number
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bdt._data import as_pandas, checks, plain_column
 from bdt.parity.values._cells import SCALARS, as_r_noted, cells, zone, zoned
@@ -26,6 +27,7 @@ from bdt.r import MOST_UNPACKED_BYTES, RList, ROpaque, notes_on
 
 _MOST_DEPTH = 20
 _MOST_LISTS = 1_000_000
+_MOST_VALUES = MOST_UNPACKED_BYTES // 8  # as doubles, in what must be unpacked to be compared
 _NOT_DATA = {"gg": "plot", "ggplot": "plot", "trellis": "plot", "gtable": "plot", "htmlwidget": "plot"}
 _NOT_DATA |= {"sessionInfo": "internal object", "session_info": "internal object", "family": "function"}
 
@@ -33,11 +35,16 @@ Adapter = Callable[[Any, Callable[[Any], Value]], Value | None]
 
 
 def plain(result: Any, adapter: Adapter | None = None) -> Value:
-    """`adapter` is asked first about each object, and is given the means to convert that object's parts."""
+    """Return any value in the neutral form.
+
+    `adapter` is asked first about each object, and is given a function that converts the object's parts.
+    """
     return _Converter(adapter).value(result)
 
 
 class _Converter:
+    """This converts one value, and stops at a nest that is too deep, too large or contains itself."""
+
     def __init__(self, adapter: Adapter | None) -> None:
         self._adapter, self._inside, self._lists = adapter, list[int](), 0
 
@@ -65,34 +72,21 @@ class _Converter:
             return self._column(result, _names(result.index), notes_on(result))
         if isinstance(result, RList) and (special := _r_object(result)) is not None:
             return special
-        if is_dataclass(result) and not isinstance(result, type):
-            result = {each.name: getattr(result, each.name) for each in fields(result) if each.name[0] != "_"}
-        elif isinstance(result, tuple) and hasattr(result, "_asdict"):
-            result = result._asdict()
-        if isinstance(result, Mapping):
-            parts = Parts({label(name): self.value(part) for name, part in result.items()})
-            parts.kind = (
-                f"{result.r_class[0]} object" if isinstance(result, RList) and result.r_class else "list"
-            )
-            return parts if len(parts) == len(result) else Opaque("dict whose keys are spelt alike")
-        if isinstance(result, bytes | bytearray):
-            result = np.frombuffer(result, np.uint8)
-        if isinstance(result, range):
-            is_huge = 8 * abs(result.stop - result.start) > MOST_UNPACKED_BYTES * abs(result.step)
-            return Opaque("very long range") if is_huge else self._array(np.arange(*result.__reduce__()[1]))
-        if isinstance(result, SCALARS) or result is pd.NA:
-            result = [result]
-        if isinstance(result, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
-            return self._array(result)
-        if isinstance(result, Set):
-            result = sorted(
-                result, key=lambda item: (0, item) if isinstance(item, Number) else (1, str(item))
-            )
-        if hasattr(type(result), "toarray") and 8 * np.prod(result.shape, dtype=float) < MOST_UNPACKED_BYTES:
-            return self._array(result.toarray())
-        if isinstance(result, Sequence | type({}.values())):
-            return self._sequence(result)
+        if (named := _as_mapping(result)) is not None:
+            return self._mapping(named)
+        if isinstance(result, range) and _is_huge(result):
+            return Opaque("very long range")
+        if (array := _as_array(result)) is not None:
+            return self._array(array)
+        if (items := _as_sequence(result)) is not None:
+            return self._sequence(items)
         return Opaque("function" if callable(result) else type(result).__name__)
+
+    def _mapping(self, named: Mapping[Any, Any]) -> Value:
+        parts = Parts({label(name): self.value(part) for name, part in named.items()})
+        if isinstance(named, RList) and named.r_class:
+            parts.kind = f"{named.r_class[0]} object"
+        return parts if len(parts) == len(named) else Opaque("dict whose keys are spelt alike")
 
     def _column(self, column: pd.Series, rows: pd.Index | None, notes: dict[str, Any]) -> Value:
         value = self._array(column, notes)
@@ -113,22 +107,17 @@ class _Converter:
         return table_of(zip(spelt(names), columns, strict=True))
 
     def _sequence(self, items: Collection[Any]) -> Value:
-        """Items of one shape and kind stack into an array."""
+        """Convert a list. Scalars make a vector, and bare arrays of one shape and kind stack into one."""
         if all(item is None or item is pd.NA or isinstance(item, SCALARS) for item in items):
             return self._array(np.fromiter(items, dtype=object, count=len(items)))
         parts = [self.value(item) for item in items]
-        arrays = [part for part in parts if isinstance(part, Array)]
-        has_labels = any(
-            array.forms or array.levels or any(n is not None for n in array.names) for array in arrays
-        )
-        are_alike = (
-            len(arrays) == len(parts) and len({(array.values.shape, array.kind) for array in arrays}) == 1
-        )
-        if are_alike and not has_labels:
+        arrays = [part for part in parts if isinstance(part, Array) and _is_bare(part)]
+        if len(arrays) == len(parts) and len({(array.values.shape, array.kind) for array in arrays}) == 1:
             return unnamed(np.stack([array.values for array in arrays]), arrays[0].special)
         return numbered(parts)
 
     def _array(self, array: Any, notes: dict[str, Any] | None = None) -> Value:
+        """Convert an array of pandas' or numpy's. `notes` are the attributes that it had in R."""
         notes = notes or notes_on(array)
         if isinstance(array, pd.MultiIndex):
             return self._table(array.to_frame(index=False))
@@ -143,18 +132,64 @@ class _Converter:
             return zoned(array)
         if not isinstance(array, np.ndarray):
             array = checks.as_numbers(array) if _fits_doubles(array) else np.asarray(array, dtype=object)
+        return self._numpy_array(array, notes)
+
+    def _numpy_array(self, array: NDArray[Any], notes: dict[str, Any]) -> Value:
         if array.dtype.names:
             return self._table(pd.DataFrame(array))
         if isinstance(array, np.ma.MaskedArray) and array.dtype.kind not in "biuf":
             array = np.where(np.ma.getmaskarray(array), np.array(None), array.data)
         if (found := cells(array)) is not None:
-            names = tuple(None if each is None else pd.Index(each) for each in notes.get("dimnames", ()))
+            names = tuple(None if axis is None else pd.Index(axis) for axis in notes.get("dimnames", ()))
             return replace(found, names=names) if names else as_r_noted(found, notes)
+        # What is left holds several kinds of value.
         if array.ndim == 2:
             return self._table(pd.DataFrame(array))
         if array.size == 1 and isinstance(array.flat[0], SCALARS):
             return Opaque(type(array.flat[0]).__name__)
-        return numbered([self.value(each) for each in np.atleast_1d(array)])
+        return numbered([self.value(item) for item in np.atleast_1d(array)])
+
+
+def _as_mapping(result: Any) -> Mapping[Any, Any] | None:
+    """Return a dict, a dataclass or a named tuple as its parts by name, and anything else as None."""
+    if is_dataclass(result) and not isinstance(result, type):
+        return {field.name: getattr(result, field.name) for field in fields(result) if field.name[0] != "_"}
+    if isinstance(result, tuple) and hasattr(result, "_asdict"):
+        return dict(result._asdict())
+    return result if isinstance(result, Mapping) else None
+
+
+def _as_array(result: Any) -> Any:
+    """Return an array as it is, and bytes, a range or a sparse matrix as an array.
+
+    Return None for the rest.
+    """
+    if isinstance(result, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
+        return result
+    if isinstance(result, bytes | bytearray):
+        return np.frombuffer(result, np.uint8)
+    if isinstance(result, range):
+        return np.arange(result.start, result.stop, result.step)
+    if hasattr(type(result), "toarray") and np.prod(result.shape, dtype=float) < _MOST_VALUES:
+        return result.toarray()
+    return None
+
+
+def _as_sequence(result: Any) -> Collection[Any] | None:
+    """Return a sequence as it is, a scalar as a list of one and a set in order. Return None for the rest."""
+    if isinstance(result, SCALARS) or result is pd.NA:
+        return [result]
+    if isinstance(result, Set):
+        return sorted(result, key=lambda item: (0, item) if isinstance(item, Number) else (1, str(item)))
+    return result if isinstance(result, Sequence | ValuesView) else None
+
+
+def _is_huge(numbers: range) -> bool:
+    return abs(numbers.stop - numbers.start) > _MOST_VALUES * abs(numbers.step)  # len() may overflow
+
+
+def _is_bare(array: Array) -> bool:
+    return not (array.forms or array.levels) and all(names is None for names in array.names)
 
 
 def _fits_doubles(column: Any) -> bool:
@@ -172,7 +207,7 @@ def _names(index: pd.Index) -> pd.Index | None:
 
 
 def _r_object(result: RList) -> Value | None:
-    """Lists that stand for something else."""
+    """Convert a list of R's that stands for something else, such as a plot or a time, or return None."""
     for name in result.r_class:
         if name in _NOT_DATA:
             return Opaque(_NOT_DATA[name])

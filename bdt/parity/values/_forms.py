@@ -1,4 +1,4 @@
-"""The few forms that every result is reduced to."""
+"""Define the three forms that every result is reduced to: an array, named parts, or something opaque."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ _NOT_RESULTS = frozenset(
 
 
 class Kind(StrEnum):
+    """This is what an array's values stand for."""
+
     NUMBERS = "numbers"
     TEXT = "text"
     DIGITS = "long whole numbers"  # as text, since a double would drop their last digits
@@ -29,7 +31,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Array:
-    """Doubles with NaN for a gap, or text with None."""
+    """This holds doubles with NaN for a gap, or text with None for a gap."""
 
     values: NDArray[Any]
     names: tuple[pd.Index | None, ...]  # for each axis
@@ -49,7 +51,7 @@ class Array:
 
     @cached_property
     def is_whole(self) -> bool:
-        """Whether these look like counts, codes or identifiers."""
+        """Tell whether these look like counts, codes or identifiers."""
         return self.kind is Kind.NUMBERS and bool(are_whole(self.values).all())
 
     def transposed(self) -> "Array":
@@ -65,7 +67,7 @@ class Array:
 
 @dataclass(frozen=True)
 class Opaque:
-    """Something that is not data."""
+    """This stands for something that is not data, such as a function or a plot."""
 
     kind: str
 
@@ -79,7 +81,7 @@ NULL = Opaque("NULL")
 
 @dataclass(frozen=True)
 class Fitted:
-    """What an adapter says of a fitted object. Only the parts that both sides have are compared."""
+    """This is what an adapter says of a fitted object. Only the parts that both sides have are compared."""
 
     # The parts that a bare number or array in Python stands for.
     parts_in: Callable[[Array], Mapping[str, Array]] | None = None
@@ -95,14 +97,14 @@ class Fitted:
 
 
 class Parts(dict[str, Any]):
-    """Values by name. Those with no name of their own are [[1]], [[2]] and so on."""
+    """This holds a list, a table or a fit as values by name. Unnamed ones are [[1]], [[2]] and so on."""
 
     is_table: bool = False
     fitted: Fitted | None = None
     kind: str = "list"  # or R's class for it
 
     def like(self, items: Any) -> "Parts":
-        """Other parts, of the same sort of whole."""
+        """Return other parts as the same sort of whole: a list, a table or a fit."""
         parts = Parts(items)
         parts.is_table, parts.fitted, parts.kind = self.is_table, self.fitted, self.kind
         return parts
@@ -112,7 +114,7 @@ Value: TypeAlias = Array | Parts | Opaque
 
 
 def leaves(value: Value, path: str = "") -> Iterator[tuple[str, Array | Opaque]]:
-    """Everything inside a value, with a path such as "fit$scaling"."""
+    """Yield every array and opaque thing inside a value, with a path such as "fit$scaling"."""
     if isinstance(value, Parts):
         for name, part in value.items():
             yield from leaves(part, f"{path}${name}" if path else name)
@@ -120,7 +122,13 @@ def leaves(value: Value, path: str = "") -> Iterator[tuple[str, Array | Opaque]]
         yield path, value
 
 
+def fitted_of(value: Value) -> Fitted | None:
+    """Return what an adapter says of a value, or None if the value is no fit."""
+    return value.fitted if isinstance(value, Parts) else None
+
+
 def holds_a_result(value: Value) -> bool:
+    """Tell whether a value is more than functions, plots and the like."""
     parts = [part for _, part in leaves(value)]
     return not parts or any(isinstance(part, Array) or part.is_result for part in parts)
 
@@ -140,5 +148,8 @@ def table_of(columns: Any) -> Parts:
 
 
 def are_whole(values: NDArray[Any]) -> NDArray[np.bool_]:
-    """A gap is no obstacle. Past 2^53 every double is whole, so that says nothing."""
+    """Tell which values are whole numbers or gaps.
+
+    Those past 2^53 are not, since every double is whole there.
+    """
     return np.asarray(~((values > np.floor(values)) | (np.abs(values) > LARGEST_EXACT)))

@@ -1,8 +1,8 @@
-"""Labels, and their spellings. A spelling is forgiven, and a meaning never."""
+"""Match labels that R and Python spell differently. A spelling is forgiven, and a meaning never."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, time
 from functools import partial
 from math import floor, isfinite, log10
@@ -34,11 +34,13 @@ _HEADINGS |= {"meancilower": "lwr", "obscilower": "lwr", "meanciupper": "upr", "
 # broom's headings, which are the same for every kind of test.
 _TIDY = dict.fromkeys(("tvalue", "zvalue", "fvalue"), "statistic") | {"2.5%": "conflow", "97.5%": "confhigh"}
 _TIDY |= dict.fromkeys(("pr(>|t|)", "pr(>|z|)", "pr(>f)"), "pvalue")
+# pandas rounds an interval's ends to 3 decimals, and moves the lowest down by one more, to close it.
+_ROUNDING, _SHIFT_OF_THE_LOWEST = 5.1e-4, 1e-3
 _DEGREES = {".Linear": ".L", ".Quadratic": ".Q", ".Cubic": ".C"}
 
 
 def label(name: object) -> str:
-    """As R would spell it. The levels of an index of several are joined with points."""
+    """Spell a name as R would. The levels of an index of several are joined with points."""
     if isinstance(name, str):
         return name if name.isascii() else valid_text(name)
     if isinstance(name, tuple):
@@ -53,17 +55,18 @@ def label(name: object) -> str:
 
 
 def spelt(names: pd.Index) -> list[str]:
+    """Spell each entry of an index as R would."""
     return [label(name) for name in names.tolist()]
 
 
 def folded(name: str) -> str:
-    """lda.fit meets lda_fit and ldaFit. A separator between two digits still counts."""
+    """Return one spelling for lda.fit, lda_fit and ldaFit. A separator between two digits still counts."""
     name = _SEPARATORS.sub("", name.replace("_", ".")).casefold()
     return _SYNONYMS.get(name, name)
 
 
 def as_term(name: str) -> str:
-    """One spelling for factor(g)b, gb and C(g)[T.b], and for I(x^2) and I(x ** 2)."""
+    """Return one spelling for factor(g)b, gb and C(g)[T.b], and one for I(x^2) and I(x ** 2)."""
     return ":".join(sorted(map(folded, unwrapped(name).split(":"))))
 
 
@@ -91,19 +94,22 @@ def in_r_spelling(python: Sequence[str], r: Sequence[str]) -> list[str]:
     ):
         if not (lone_python and lone_r):
             break
-        python_keys, r_keys = (
-            pd.Series(each, [key(name) for name in each]) for each in (lone_python, lone_r)
-        )
-        python_keys, r_keys = (each[~each.index.duplicated(keep=False)] for each in (python_keys, r_keys))
-        shared = python_keys.index.intersection(r_keys.index)
-        renamed |= dict(zip(python_keys[shared], r_keys[shared], strict=True))
+        python_by_key, r_by_key = _by_unique_key(lone_python, key), _by_unique_key(lone_r, key)
+        renamed |= {name: r_by_key[own] for own, name in python_by_key.items() if own in r_by_key}
         lone_python = [name for name in lone_python if name not in renamed]
         lone_r = list(set(lone_r).difference(renamed.values()))
     return [renamed.get(name, name) for name in intervals_in_r_spelling(python, r)]
 
 
+def _by_unique_key(names: Sequence[str], key: Callable[[str], str]) -> dict[str, str]:
+    """Return the names by their keys, without those that share a key with another."""
+    keys = list(map(key, names))
+    counts = Counter(keys)
+    return {own: name for own, name in zip(keys, names, strict=True) if counts[own] == 1}
+
+
 def intervals_in_r_spelling(python: Sequence[str], r: Sequence[str]) -> list[str]:
-    """pandas' "(18.0, 40.0]" as R's "(18,40]"."""
+    """Give R's spelling, such as "(18,40]", to pandas' intervals, such as "(18.0, 40.0]"."""
     r_intervals = [found for name in set(r) if (found := _INTERVAL.fullmatch(name))]
     if not r_intervals or len(r_intervals) > 1_000:
         return list(python)
@@ -116,7 +122,7 @@ def intervals_in_r_spelling(python: Sequence[str], r: Sequence[str]) -> list[str
 
 
 def _contrast_numbers(names: Sequence[str]) -> dict[str, str]:
-    """R numbers a factor's sum or Helmert contrasts, and patsy names each by a level."""
+    """Return R's name for each sum or Helmert contrast. R numbers them, and patsy names a level."""
     counts, numbers = Counter[str](), dict[str, str]()
     for found in (found for name in names[:1_000] for found in re.finditer(r"([^:]*)\[[SH]\.[^\]]*\]", name)):
         if found[0] not in numbers:
@@ -138,20 +144,18 @@ def _as_tidy(name: str) -> str:
 
 
 def _as_number(name: str) -> str:
-    """R writes 1e+05 for Python's 100000, and 25% for pandas' 0.25."""
+    """Return one spelling for R's 1e+05 and Python's 100000, and one for R's 25% and pandas' 0.25."""
     if re.fullmatch(r"\d+(\.\d+)?%", name):
         return f"{float(name[:-1]) / 100:.7g}"
     if re.fullmatch(r"0\.\d+", name):
         return f"{float(name):.7g}"
-    return (
-        f"{float(name):.15g}"
-        if re.fullmatch(r"-?\d(\.\d+)?e[-+]\d\d|-?(0|[1-9]\d{0,14})(\.0)?", name)
-        else name
-    )
+    if re.fullmatch(r"-?\d(\.\d+)?e[-+]\d\d|-?(0|[1-9]\d{0,14})(\.0)?", name):
+        return f"{float(name):.15g}"
+    return name
 
 
 def _are_one_interval(python: re.Match[str], r: re.Match[str]) -> bool:
-    """R writes an end to 3 digits, and pandas to 3 decimals. To close the lowest, pandas moves it down."""
+    """Tell whether two intervals differ only as R's 3 digits and pandas' 3 decimals make them."""
 
     def is_near(at: int, slack: float) -> bool:
         found, expected = float(python[at]), float(r[at])
@@ -163,4 +167,8 @@ def _are_one_interval(python: re.Match[str], r: re.Match[str]) -> bool:
 
     is_lowest = (python[1], r[1], r[4]) == ("(", "[", "]") and float(python[2]) != float(r[2])
     has_same_ends = (is_lowest or python[1] == r[1]) and python[4] == r[4]
-    return has_same_ends and is_near(2, 1.51e-3 if is_lowest else 5.1e-4) and is_near(3, 5.1e-4)
+    return (
+        has_same_ends
+        and is_near(2, _SHIFT_OF_THE_LOWEST + _ROUNDING if is_lowest else _ROUNDING)
+        and is_near(3, _ROUNDING)
+    )

@@ -7,16 +7,15 @@ from bdt._data import Floats
 from bdt.parity.judge import MOST_CELLS, ComparedPart, Judgement, shown_items
 from bdt.parity.values import Array, Kind, spelt
 
-_MOST_POINTS = 2_000
+MOST_POINTS = 2_000
 
 
 def cells_of(judgement: Judgement) -> pd.DataFrame | None:
     """Return a table of the rows that one side lacks, and then of differing cells, up to a limit."""
-    frames, rows = [], judgement.rows
-    for side, lone in (
-        {}.items() if rows is None else {"R": rows.only_in_r, "Python": rows.only_in_python}.items()
-    ):
-        frames.append(pd.DataFrame({"row": lone.keys, "problem": f"only in {side}"}, dtype=object))
+    frames = []
+    if (rows := judgement.rows) is not None:
+        for side, lone in (("R", rows.only_in_r), ("Python", rows.only_in_python)):
+            frames.append(pd.DataFrame({"row": lone.keys, "problem": f"only in {side}"}, dtype=object))
     for part in judgement.differences:
         if part.misses is not None and (room := MOST_CELLS - sum(map(len, frames))) > 0:
             frames.append(_cells(part, part.misses.places[:room], judgement))
@@ -62,8 +61,8 @@ def points_of(judgement: Judgement) -> Floats | None:
     assert misses is not None
     if r.values.size < 3 or r.kind is not Kind.NUMBERS:
         return None
-    sample = np.arange(0, r.values.size, 1 + r.values.size // _MOST_POINTS)
-    some = misses.places[:: 1 + len(misses.places) // _MOST_POINTS]
+    sample = np.arange(0, r.values.size, 1 + r.values.size // MOST_POINTS)
+    some = misses.places[:: 1 + len(misses.places) // MOST_POINTS]
     places = np.unravel_index([*np.union1d(sample, some), misses.worst], r.values.shape)
     points = np.array([r.values[places], python.values[places]])
     # A gap or an infinity cannot be drawn, and a plot without the worst value would mislead.

@@ -25,7 +25,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Fix:
-    """An edit at one place in a script."""
+    """This is an edit at one place in a script."""
 
     why: str
     place: str
@@ -35,7 +35,7 @@ class Fix:
 
 @dataclass(frozen=True)
 class Attempt:
-    """Edits that were tried together for a difference, and were not kept."""
+    """These are edits that were tried together for a difference, and were not kept."""
 
     fixes: Sequence[Fix]
     fate: str  # the rest of a sentence on them, or "" if they ran and did not help
@@ -44,7 +44,7 @@ class Attempt:
 
 @dataclass(eq=False)
 class Finding:
-    """What was found for one of R's items."""
+    """This is what was found for one of R's items."""
 
     item: Item
     verdict: Verdict
@@ -58,6 +58,7 @@ class Finding:
     rows: RowMatch | None = None
     renamed_columns: Mapping[str, str] = field(default_factory=dict)  # R's names for the partner's
     cell_pairs: Mapping[Cell, CellPair] = field(default_factory=dict)  # if it was judged by its cells
+    has_other_size: bool = False  # the two have other numbers of rows, or other shapes
     unchecked_parts: Sequence[str] = ()  # what a fit has, or shows, that the port has not
     columns: dict[str, int] = field(default_factory=dict)  # how many values differ in each
     cells: pd.DataFrame | None = None  # those that differ
@@ -84,7 +85,7 @@ class Finding:
 
     @property
     def causes(self) -> list[Cause]:
-        return [each for each in (self.comparison.cause, self.comparison.also) if each]
+        return [cause for cause in (self.comparison.cause, self.comparison.also) if cause]
 
     @property
     def is_settled(self) -> bool:
@@ -96,7 +97,7 @@ class Finding:
 
     @property
     def is_as_it_should_be(self) -> bool:
-        """Whether a right port has its cause: positions from 0, or an axis that points the other way."""
+        """Tell whether a right port has its cause: positions from 0, or an axis that points the other way."""
         return self.causes in ([Cause.OFF_BY_ONE], [Cause.SIGNS])
 
     @property
@@ -105,13 +106,13 @@ class Finding:
 
     @property
     def start(self) -> "Finding":
-        """The first difference that this one was computed from, or else itself."""
+        """This is the first difference that this one was computed from, or else itself."""
         return next((finding for finding in self.follows if not finding.follows), self)
 
 
 @dataclass(frozen=True)
 class Audit:
-    """A whole comparison."""
+    """This is the outcome of a whole comparison."""
 
     r: Side
     port: Side
@@ -136,7 +137,7 @@ class Audit:
 
     @property
     def first_differences(self) -> list[Finding]:
-        """The differences that fail the run or lead to a failure, and that follow from no other."""
+        """These are the differences that fail the run or lead to a failure, and follow from no other."""
         starts = {finding.start for finding in self.failures if finding.verdict is Verdict.DIFFERS}
         return [finding for finding in self.findings if finding in starts]
 

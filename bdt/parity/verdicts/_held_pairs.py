@@ -1,4 +1,4 @@
-"""The pairs of one comparison, held fixed for another in which the scripts read other data."""
+"""Hold the pairs of one comparison fixed for another, in which the scripts read other data."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,11 @@ from bdt.parity.verdicts._stale_labels import stale_label
 
 
 class HeldPairs:
-    """The pairs that agree in an audit. An edit moves a port's lines, so its items then go `by_label`."""
+    """This holds the pairs that agree in an audit.
+
+    The port's items are found again by their names, which hold line numbers. An edit moves the lines, so the
+    items of an edited port must be found `by_label`.
+    """
 
     def __init__(self, audit: Audit, by_label: bool = False) -> None:
         self._by_label = by_label
@@ -127,11 +131,12 @@ def _pairs_by_column(
     for cell, pair in old.cell_pairs.items():
         partners[cell.column].append((items[pair.item], pair.cell.column))
     pairs: dict[Cell, CellPair] = {}
-    for column, cells in _columns_of(items[old.item]).items():
+    columns = {item: _columns_of(item) for item in items.values()}
+    for column, cells in columns[items[old.item]].items():
         candidates = [
             _judged(rows, tolerances)
             for partner, port_column in dict.fromkeys(partners[column])
-            if (rows := _pairs_by_row(cells, partner, port_column))
+            if (rows := _pairs_by_row(cells, columns[partner].get(port_column, []), partner))
         ]
         if candidates:
             pairs |= max(candidates, key=lambda rows: sum(pair.agrees for pair in rows.values()))
@@ -148,12 +153,11 @@ def _columns_of(item: Item) -> dict[str, list[Cell]]:
     return columns
 
 
-def _pairs_by_row(r: Sequence[Cell], partner: Item, column: str) -> dict[Cell, CellPair]:
+def _pairs_by_row(r: Sequence[Cell], python: Sequence[Cell], partner: Item) -> dict[Cell, CellPair]:
     """Pair two columns by the words that both use in their labels, and rows with the same words in turn.
 
     Return no pairs unless every row gets one.
     """
-    python = _columns_of(partner).get(column, [])
     r_words, python_words = ({word for cell in cells for word in cell.labels} for cells in (r, python))
 
     def row_of(cell: Cell) -> list[str]:

@@ -15,14 +15,12 @@ def trace_differences(findings: Sequence[Finding]) -> None:
         finding: set(finding.item.first.lineage(settled)) - {finding.item.first} for finding in differing
     }
     for finding in differing:
-        earlier = sorted(
-            (suspects[each] for each in behind[finding] if each in suspects), key=lambda each: each.item.order
-        )
+        sources = [suspects[observation] for observation in behind[finding] if observation in suspects]
         # Two values that were changed in place may each be behind the other.
         finding.follows = [
-            each
-            for each in earlier
-            if each.item.order < finding.item.order or finding.item.first not in behind[each]
+            source
+            for source in sorted(sources, key=lambda source: source.item.order)
+            if source.item.order < finding.item.order or finding.item.first not in behind[source]
         ]
 
 
@@ -33,7 +31,7 @@ def _may_be_a_start(finding: Finding) -> bool:
     paired by its name.
     """
     is_named = finding.found in (Found.BY_NAME, Found.BY_HAND)
-    has_other_rows = " in R, " in finding.comparison.detail and not finding.item.first.is_replaced
+    has_other_rows = finding.has_other_size and not finding.item.first.is_replaced
     is_partly_equal = 0 < finding.comparison.differing < finding.comparison.compared
     return (
         finding.is_needed

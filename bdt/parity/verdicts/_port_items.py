@@ -8,7 +8,7 @@ import numpy as np
 
 from bdt.parity.items import Item, Side
 from bdt.parity.recording import Observation
-from bdt.parity.values import Array, Parts, leaves, unnamed
+from bdt.parity.values import Array, Parts, Value, leaves, unnamed
 
 _ASK_FOR_AN_INTERVAL = frozenset(["confidence_interval", "proportion_ci"])
 # These only fetch, pick or show what a file holds.
@@ -23,36 +23,43 @@ _COMPUTE_NOTHING = frozenset([
 def add_intervals(port: Side) -> None:
     """Add to each of scipy's tests the interval that the port asked it for, as R's tests have one."""
     asked = defaultdict[Item, list[Array]](list)
-    for item in (
-        item for item in port.items if item.first.called & _ASK_FOR_AN_INTERVAL and not item.is_printed
-    ):
-        ends = [part for path, part in leaves(item.value()) if path.rpartition("$")[2] in ("low", "high")]
-        inputs = filter(None, map(port.item_of.get, item.first.inputs))
-        tests = [
-            source
-            for source in inputs
-            if isinstance(value := source.value(), Parts) and value.fitted and "p.value" in value
-        ]
-        if len(tests) == 1 and len(ends) == 2:
-            asked[tests[0]].append(
-                unnamed(np.concatenate([end.values for end in ends if isinstance(end, Array)]))
-            )
-    for test, (interval, *others) in asked.items():
-        if isinstance(parts := test.value(), Parts) and not others:
-            parts["conf.int"] = interval
+    for item in port.items:
+        if item.is_printed or item.first.called.isdisjoint(_ASK_FOR_AN_INTERVAL):
+            continue
+        tests = [source for source in _inputs_of(item, port) if _is_a_test(source.value())]
+        if len(tests) == 1 and (interval := _interval_in(item.value())) is not None:
+            asked[tests[0]].append(interval)
+    for test, intervals in asked.items():
+        if isinstance(parts := test.value(), Parts) and len(intervals) == 1:
+            parts["conf.int"] = intervals[0]
+
+
+def _inputs_of(item: Item, port: Side) -> list[Item]:
+    return [port.item_of[source] for source in item.first.inputs if source in port.item_of]
+
+
+def _is_a_test(value: Value) -> bool:
+    return isinstance(value, Parts) and value.fitted is not None and "p.value" in value
+
+
+def _interval_in(value: Value) -> Array | None:
+    ends = [part for path, part in leaves(value) if path.rpartition("$")[2] in ("low", "high")]
+    if len(ends) != 2:
+        return None
+    return unnamed(np.concatenate([end.values for end in ends if isinstance(end, Array)]))
 
 
 def add_hidden_columns(port: Side) -> None:
     """Count as printed the middle columns of a wide table, for which pandas shows only "..."."""
-    for item in (
-        item for item in port.items if item.printed_cells and item.first.called <= {"print", "format"}
-    ):
-        text = "".join(observation.text for observation in item.observations)
-        for table in filter(None, map(port.item_of.get, item.first.inputs if " rows x " in text else ())):
+    for item in port.items:
+        if not (item.printed_cells and item.first.called <= {"print", "format"} and " rows x " in item.text):
+            continue
+        for table in _inputs_of(item, port):
             rows, columns = table.rows_and_columns or (0, [])
-            if f"[{rows} rows x {len(columns)} columns]" in text:
-                shown = {*text.split(), *(cell.part for cell in item.printed_cells)}
-                hidden = [name for name in columns if name not in shown]
+            if f"[{rows} rows x {len(columns)} columns]" in item.text:
+                hidden = set(columns).difference(
+                    item.text.split(), (cell.part for cell in item.printed_cells)
+                )
                 item.printed_cells += [replace(cell) for cell in table.cells() if cell.part in hidden]
 
 

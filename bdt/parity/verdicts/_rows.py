@@ -49,7 +49,7 @@ def other_order(paired: Pairs) -> str:
             runs["R", pair.item, written, cell.labels, cell.context].append((cell, pair))
             runs["Python", pair.item, written, pair.cell.labels, pair.cell.context].append((cell, pair))
     for run in runs.values():
-        in_port_order = sorted(run, key=lambda each: each[1].position)
+        in_port_order = sorted(run, key=lambda cells: cells[1].position)
         for (cell, _), (other, pair) in zip(run, in_port_order, strict=True):
             is_same = abs(cell.value - other.value) <= max(cell.unit, pair.cell.unit) + 1e-9 * abs(cell.value)
             is_same |= np.array_equal(cell.value, other.value, equal_nan=True)  # as infinities and gaps are
@@ -65,23 +65,25 @@ def _words_as_written(cell: Cell) -> frozenset[str]:
 
 def extra_rows(paired: Pairs, taken: Collection[Cell], r: Side) -> str:
     """Check that the port has no more rows in a column of records. It may list further statistics."""
+    # For each of the port's columns, these are the cells of R's that it answers for.
     columns = defaultdict[tuple[Item, str], list[Cell]](list)
     for cell, pair in paired:
-        columns[pair.item, pair.cell.column] += (
-            [] if pair.is_shared or cell.is_optional or pair.cell.is_optional else [cell]
-        )
+        is_a_record = not (pair.is_shared or cell.is_optional or pair.cell.is_optional)
+        columns[pair.item, pair.cell.column] += [cell] if is_a_record else []
     for (item, column), cells in columns.items():
-        if len(cells) < 2 or len({cell.column for cell in cells}) > 1:
-            continue
-        own = [
-            cell
-            for cell in item.cells()
-            if cell.column == column and not cell.is_label and not np.isnan(cell.value)
-        ]
-        common = frozenset.intersection(*(cell.labels for cell in own)) if own else frozenset()
-        if extra := [cell for cell in own if cell not in taken and not _is_a_statistic(cell, common)]:
+        is_one_column_in_r = len(cells) > 1 and len({cell.column for cell in cells}) == 1
+        if is_one_column_in_r and (extra := _unpaired_records(item, column, taken)):
             return f"The port has {counted(len(extra), 'more row')} than R: {places_of(extra)}."
     return _longer_list(paired, taken, r)
+
+
+def _unpaired_records(item: Item, column: str, taken: Collection[Cell]) -> list[Cell]:
+    """Return the numbers in a column of the port's that have no partner, and are no statistic of the rest."""
+    own = [
+        cell for cell in item.cells() if cell.column == column and not (cell.is_label or np.isnan(cell.value))
+    ]
+    common = frozenset.intersection(*(cell.labels for cell in own)) if own else frozenset()
+    return [cell for cell in own if cell not in taken and not _is_a_statistic(cell, common)]
 
 
 def _longer_list(paired: Pairs, taken: Collection[Cell], r: Side) -> str:

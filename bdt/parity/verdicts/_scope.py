@@ -54,6 +54,10 @@ class Scope:
     def entries(self, item: Item) -> list[Entry]:
         return self._entries.get(item, [])
 
+    def skipped_parts(self, item: Item, parts: Sequence[str]) -> list[str]:
+        """Return those of an item's columns or parts that the plan skips."""
+        return [name for entry in self.entries(item) if entry.skip for name in parts_named(entry, parts)]
+
     def standard_of(self, item: Item, rule: Rule) -> str:
         """Say why a rule is not the plan's number of digits, if it is not."""
         if not rule.parts and (rule.digits, rule.tolerance) == (self.plan.digits, 0):
@@ -69,8 +73,11 @@ class Scope:
     def planned_rule(self, item: Item, parts: Iterable[str], digits: int | None = None) -> Rule:
         """Return the rule that the plan gives, with no allowance for a solver."""
         rule, parts = Rule(digits or self.plan.digits, key=self.plan.key), list(parts)
-        for entry in (each for each in self.entries(item) if not each.part):
-            rule = Rule(entry.digits or rule.digits, entry.tolerance or rule.tolerance, entry.key or rule.key)
+        for entry in self.entries(item):
+            if not entry.part:
+                rule = Rule(
+                    entry.digits or rule.digits, entry.tolerance or rule.tolerance, entry.key or rule.key
+                )
         for_parts = {
             name: Rule(entry.digits or rule.digits, entry.tolerance or rule.tolerance)
             for entry in self.entries(item)
@@ -99,11 +106,10 @@ class Scope:
 
 
 def parts_named(entry: Entry, parts: Iterable[str]) -> list[str]:
-    """Return the columns or parts that an entry such as d$weight stands for."""
+    """Return the columns or parts that an entry such as d$weight stands for. It may spell one otherwise."""
     parts = list(parts) if entry.part else []
-    return [name for name in parts if name == entry.part or fnmatchcase(name, entry.part)] or [
-        name for name in parts if folded(name) == folded(entry.part)
-    ]
+    as_spelt = [name for name in parts if name == entry.part or fnmatchcase(name, entry.part)]
+    return as_spelt or [name for name in parts if folded(name) == folded(entry.part)]
 
 
 def _is_a_step_to_check(item: Item) -> bool:

@@ -13,6 +13,7 @@ from bdt.parity.items import Cell
 from bdt.parity.matching import CellPair
 
 CellPairs = Mapping[Cell, CellPair]
+WordsOf = Callable[[Cell], frozenset[str]]
 
 
 def stale_label(before: CellPairs, now: CellPairs) -> str:
@@ -27,26 +28,35 @@ def stale_label(before: CellPairs, now: CellPairs) -> str:
     return ""
 
 
-def _first_stale(before: CellPairs, now: CellPairs, port_words: Callable[[Cell], frozenset[str]]) -> str:
+def _first_stale(before: CellPairs, now: CellPairs, port_words: WordsOf) -> str:
+    held, only_in_r = _words_in_common(before, port_words)
+    gone = held.difference(*(cell.labels for cell in now))
+    old_columns = {(cell.column, pair.cell.column) for cell, pair in before.items()}
+    for cells in _grouped_by_value(now):
+        partners = [now[cell].cell for cell in cells]
+        in_r = set[str]().union(*(cell.labels for cell in cells))
+        in_port = set[str]().union(*map(port_words, partners))
+        # An equal value in another column may be a partner by chance, so there the word must be gone from R.
+        is_in_place = all((cell.column, now[cell].cell.column) in old_columns for cell in cells)
+        stale = (in_port & (held if is_in_place else gone)).difference(
+            in_r, *(cell.context for cell in cells)
+        )
+        lacking = in_r.difference(in_port, only_in_r, *(cell.labels | cell.context for cell in partners))
+        if stale and lacking:
+            place = next(cell.where for cell in cells if cell.labels & lacking)
+            label = min(sorted(stale), key=len)
+            return f"The numbers agree, but R gives one for {place!r}, where the port still has {label!r}."
+    return ""
+
+
+def _words_in_common(pairs: CellPairs, port_words: WordsOf) -> tuple[set[str], set[str]]:
+    """Return the words that the port gives to no other cells than R does, and those that it leaves out."""
     shared, only_in_r, only_in_port = set[str](), set[str](), set[str]()
-    for cell, pair in before.items():
+    for cell, pair in pairs.items():
         shared |= cell.labels & port_words(pair.cell)
         only_in_r |= cell.labels - port_words(pair.cell)
         only_in_port |= port_words(pair.cell) - cell.labels
-    held = shared - only_in_port
-    for cells in _grouped_by_value(now):
-        partners = [now[cell].cell for cell in cells]
-        in_r = {word for cell in cells for word in cell.labels}
-        in_port = {word for partner in partners for word in port_words(partner)}
-        stale = (in_port & held).difference(in_r, *(cell.context for cell in cells))
-        lacking = in_r.difference(
-            in_port, only_in_r, *(partner.labels | partner.context for partner in partners)
-        )
-        if stale and lacking:
-            place = next(cell.where for cell in cells if cell.labels & lacking)
-            label = min(stale, key=lambda word: (len(word), word))
-            return f"The numbers agree, but R gives one for {place!r}, where the port still has {label!r}."
-    return ""
+    return shared - only_in_port, only_in_r
 
 
 def _grouped_by_value(pairs: CellPairs) -> list[list[Cell]]:

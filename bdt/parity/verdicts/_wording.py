@@ -6,6 +6,7 @@ same two wordings, each must print the same one.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from bdt.parity.items import Item, Side
 from bdt.parity.judge import Comparison
@@ -25,21 +26,20 @@ def other_wordings(r: Side, port: Side) -> Iterator[Finding]:
     if len(shared) < 2:
         return
     by_r, by_port = _printers(r), _printers(port)
-    for wording in (each for each in shared if each in by_r and each not in by_port):
-        for other in (each for each in shared if each in by_port and each not in by_r):
-            if _are_close(in_r[wording], in_r[other]) and _are_close(in_port[wording], in_port[other]):
-                detail = f"R prints {wording!r}, and Python {other!r}."
-                comparison = Comparison(False, detail=detail, differing=1, compared=1)
-                yield Finding(by_r[wording], Verdict.DIFFERS, [by_port[other]], Found.BY_LABELS, comparison)
+    only_r_prints = [wording for wording in shared if wording in by_r and wording not in by_port]
+    only_port_prints = [wording for wording in shared if wording in by_port and wording not in by_r]
+    for wording, other in product(only_r_prints, only_port_prints):
+        if _are_close(in_r[wording], in_r[other]) and _are_close(in_port[wording], in_port[other]):
+            detail = f"R prints {wording!r}, and Python {other!r}."
+            comparison = Comparison(False, detail=detail, differing=1, compared=1)
+            yield Finding(by_r[wording], Verdict.DIFFERS, [by_port[other]], Found.BY_LABELS, comparison)
 
 
 def same_wordings(lone: Iterable[Item], port: Side) -> Iterator[Finding]:
     """Yield a finding for each of these outputs that is only words, which the port prints as its own."""
-    for item in (
-        item for item in lone if item.printed_cells and all(cell.word for cell in item.printed_cells)
-    ):
-        text = "".join(observation.text for observation in item.observations)
-        if not re.search(r"\d", text) and (partner := _printers(port).get(_words(text))):
+    for item in lone:
+        is_only_words = all(cell.word for cell in item.printed_cells) and not re.search(r"\d", item.text)
+        if item.printed_cells and is_only_words and (partner := _printers(port).get(_words(item.text))):
             yield Finding(item, Verdict.AGREES, [partner], Found.BY_VALUE, Comparison(True, compared=1))
 
 
@@ -72,7 +72,7 @@ def _printers(side: Side) -> dict[str, Item]:
     """Return the item that first prints each wording. "significant" is not printed by "not significant"."""
     found: dict[str, Item] = {}
     for item in (item for item in side.items if item.is_printed):
-        text = f" {_words(''.join(observation.text for observation in item.observations))} "
+        text = f" {_words(item.text)} "
         own = {
             _words(text)
             for step in item.lineage()

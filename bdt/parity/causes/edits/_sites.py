@@ -1,4 +1,4 @@
-"""The places in a port's code that a known difference may concern, under whatever alias."""
+"""Find the places in a port's code that a known difference may concern, under whatever alias."""
 
 import ast
 import re
@@ -11,12 +11,13 @@ import libcst as cst
 from libcst.helpers import get_full_name_for_node
 from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
 
+_COUNT = re.compile(r"\d+|[nN]\w?|n_\w+|(len|int)\(.*\)|.*\.(shape\[0\]|size)|\w+ [-+] \w+")
 _GENERATORS = ("default_rng", "RandomState", "Generator")
 
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """A call, an attribute that is not called, or a test with `!=`."""
+    """This is a call, an attribute that is not called, or a test with `!=`."""
 
     cell: int  # its place in the list of cells
     node: cst.Call | cst.Attribute | cst.Comparison
@@ -25,7 +26,12 @@ class Site:
     function: str  # in full, as in "scipy.stats.ttest_ind"; a method, as in ".std()"; or "!="
     owner: str = ""  # the class of a method's object, if the code shows it
 
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.cell, self.line
+
     def is_one_of(self, patterns: str) -> bool:
+        """Tell whether this site is one of some functions, which are spelt as in `Known.python`."""
         for pattern in patterns.split():
             package, _, name = pattern.partition(".")
             if pattern == self.function:
@@ -46,7 +52,7 @@ def _is_an_inequality(node: cst.CSTNode) -> TypeGuard[cst.Comparison]:
 
 
 class PortSource:
-    """A port's cells, parsed so that their comments and layout are kept."""
+    """This holds a port's cells, parsed so that their comments and layout are kept."""
 
     def __init__(self, cells: Sequence[str]) -> None:
         self.cells, self.trees = list(cells), dict[int, MetadataWrapper]()
@@ -61,8 +67,8 @@ class PortSource:
     def sites_at(self, lines: Iterable[tuple[int, int]]) -> list[Site]:
         """Return the sites on these lines, in their order. Each is a cell's place and a line."""
         rank = {line: at for at, line in enumerate(dict.fromkeys(lines))}
-        found = (site for site in self.sites if (site.cell, site.line) in rank)
-        return sorted(found, key=lambda each: rank[each.cell, each.line])
+        found = (site for site in self.sites if site.place in rank)
+        return sorted(found, key=lambda site: rank[site.place])
 
     def code_behind(self, site: Site) -> str:
         """Return the code at a site, and what was assigned to the variables that it comes from."""
@@ -77,12 +83,9 @@ class PortSource:
         return any(re.search(rf"(?<![\w.]){name}\b", text) for text in self.cells)
 
     def is_a_count(self, code: str) -> bool:
-        """numpy draws from range(n) when it is given n."""
+        """Tell whether some code looks like a count, since numpy draws from range(n) when it is given n."""
         code = self.assigned.get(code, code)
-        return (
-            re.fullmatch(r"\d+|[nN]\w?|n_\w+|(len|int)\(.*\)|.*\.(shape\[0\]|size)|\w+ [-+] \w+", code)
-            is not None
-        )
+        return _COUNT.fullmatch(code) is not None
 
     def _note_names(self, tree: ast.Module) -> None:
         for node in ast.walk(tree):
@@ -102,6 +105,7 @@ class PortSource:
                 }
 
     def _in_full(self, dotted: str) -> str | None:
+        """Return a dotted name with its alias resolved, or None if it does not start with an import."""
         first, point, rest = dotted.partition(".")
         if first not in self.imports and re.fullmatch(r"[\w.]+", self.assigned.get(first, "")):
             first, point, rest = (self.assigned[first] + point + rest).partition(".")
@@ -126,7 +130,7 @@ class PortSource:
                 )
 
     def _class_of(self, owner: cst.BaseExpression) -> str:
-        """PCA, for pca in `pca = PCA().fit(x)`."""
+        """Return the class of a method's object, such as PCA for pca after `pca = PCA().fit(x)`."""
         name = get_full_name_for_node(owner) or ""
         made = re.match(r"[\w.]*", self.assigned.get(name.partition(".")[0], name))[0]  # type: ignore[index]
         words = (self._in_full(made) or made).split(".")

@@ -1,9 +1,9 @@
-"""The known differences that a value's calls suggest."""
+"""List the known differences that a value's calls suggest."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bdt.parity.causes._entry import Known, Options
+from bdt.parity.causes._entry import Hint, Known, Options
 from bdt.parity.causes.edits._editing import Change, before_and_after
 from bdt.parity.causes.edits._sites import PortSource, Site
 from bdt.parity.causes.known import KNOWN, WITHOUT_EDITS
@@ -13,7 +13,7 @@ ENTRIES = [known for family in KNOWN.values() for known in family]
 
 @dataclass(frozen=True)
 class Suspect:
-    """Changes that are tried as one. Two suspects with one `key` are alternatives."""
+    """These are changes that are tried as one. Two suspects with one `key` are alternatives."""
 
     changes: tuple[Change, ...]
     key: object
@@ -32,9 +32,11 @@ def suspects(
     r_calls: Sequence[tuple[str, Mapping[str, str]]] | None,
     drew: bool,
 ) -> list[Suspect]:
-    """`lines` are the port's that the value came from, nearest first, as a cell's place and a line.
+    """Return the edits of the known differences whose functions both sides call.
 
-    `r_calls` are the functions that R's value came from, with their options, or None if those are not known.
+    `lines` are the port's that the value came from, nearest first, as a cell's place and a line. `r_calls`
+    are the functions that R's value came from, with their options, or None if those are not known. `drew`
+    tells whether R drew random numbers for it.
     """
     called = [name for name, _ in r_calls or ()]
     found: dict[Suspect, None] = {}
@@ -53,14 +55,14 @@ def suspects(
 
 
 def suggestions(source: PortSource, lines: Collection[tuple[int, int]], called: Collection[str]) -> list[str]:
-    """How the two sides' calls are known to differ, where no edit can be tried."""
+    """Say how the two sides' calls are known to differ, where no edit can be tried."""
     sites = source.sites_at(lines)
-    fitting = (edit for edit in WITHOUT_EDITS if not set(edit[0].split()).isdisjoint(called))
-    return [
-        why
-        for r, python, why in fitting
-        if any(site.is_one_of(python) for site in sites) and (r != "confint" or "glm" in called)
-    ]
+
+    def fits(hint: Hint) -> bool:
+        is_called = any(name in called for name in hint.r.split()) and hint.only_after in ("", *called)
+        return is_called and any(site.is_one_of(hint.python) for site in sites)
+
+    return [hint.why for hint in WITHOUT_EDITS if fits(hint)]
 
 
 def _changes(
@@ -77,7 +79,7 @@ def _changes(
 
 
 def _draws(source: PortSource) -> tuple[Change, ...]:
-    """Every draw of the port, with its seed. With no seed, it has no stream to match."""
+    """Return the changes for every draw of the port and its seed. With no seed, it has no stream to match."""
     draws = [known for known in ENTRIES if known.is_draw]
     pairs = ((site, known) for site in source.sites for known in draws if site.is_one_of(known.python))
     changes = tuple(change for site, known in pairs for change in _changes(source, site, known, [{}]))

@@ -1,4 +1,4 @@
-"""The known differences. Each entry has a case that differs in real R before its edit, and agrees after."""
+"""Gather the known differences. Each has a case that differs in real R before its edit, and agrees after."""
 
 from bdt.parity.causes.known.classical import CLASSICAL
 from bdt.parity.causes.known.distributions import DISTRIBUTIONS

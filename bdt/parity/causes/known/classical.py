@@ -1,13 +1,13 @@
-"""The classical tests."""
+"""These are the known differences in classical tests."""
 
 from collections.abc import Callable
 
-from bdt.parity.causes._entry import Edits, Known, Options, Use, keywords
+from bdt.parity.causes._entry import Edits, Known, Options, Substitute, keywords
 
 _ADJUSTMENTS = {"holm": "holm", "hochberg": "simes-hochberg", "hommel": "hommel", "bonferroni": "bonferroni"}
 _ADJUSTMENTS |= {"BH": "fdr_bh", "fdr": "fdr_bh", "BY": "fdr_by"}
 _RANK_SUMS = [
-    Use(f'stats.mannwhitneyu({{x}}, {{y}}, alternative={{alternative}}, method="{method}")')
+    Substitute(f'stats.mannwhitneyu({{x}}, {{y}}, alternative={{alternative}}, method="{method}")')
     for method in ("exact", "asymptotic")
 ]
 
@@ -39,7 +39,7 @@ CLASSICAL = [
         "t.test",
         "scipy.ttest_ind",
         "R's test is paired, which in scipy is another function.",
-        lambda r: Use("stats.ttest_rel({a}, {b})") if r.flag("paired", False) else None,
+        lambda r: Substitute("stats.ttest_rel({a}, {b})") if r.flag("paired", False) else None,
         ("t.test(x, y, paired = TRUE)$p.value", "stats.ttest_ind(x, y).pvalue"),
         "a, b",
     ),
@@ -72,7 +72,7 @@ CLASSICAL = [
         "wilcox.test",
         "scipy.wilcoxon",
         "R's V is the sum of the positive ranks, and scipy's statistic is the smaller of the two sums.",
-        Use(
+        Substitute(
             'pd.Series(dict(statistic={function}({args}, alternative="greater").statistic, '
             "pvalue={it}.pvalue))"
         ),
@@ -105,7 +105,9 @@ CLASSICAL = [
         "fisher.test",
         "scipy.fisher_exact",
         "R's odds ratio is the conditional maximum likelihood estimate, and fisher_exact's is the sample's.",
-        Use("pd.Series(dict(statistic=stats.contingency.odds_ratio({table}).statistic, pvalue={it}.pvalue))"),
+        Substitute(
+            "pd.Series(dict(statistic=stats.contingency.odds_ratio({table}).statistic, pvalue={it}.pvalue))"
+        ),
         ("fisher.test(counts)$estimate", "stats.fisher_exact(counts).statistic"),
         "table",
     ),
@@ -120,7 +122,7 @@ CLASSICAL = [
         "prop.test",
         "statsmodels.proportions_ztest",
         "R's prop.test is a chi-square test with a correction for continuity, and not a z test.",
-        lambda r: Use(
+        lambda r: Substitute(
             "stats.chi2_contingency(np.c_[{count}, np.subtract({nobs}, {count})]"
             + (")[:2]" if r.flag("correct", True) else ", correction=False)[:2]")
         ),
@@ -147,7 +149,7 @@ CLASSICAL = [
         "statsmodels.proportion_confint",
         "prop.test's interval is Wilson's, by default with a correction for continuity.",
         lambda r: (
-            Use('stats.binomtest({count}, {nobs}).proportion_ci(1 - {alpha}, "wilsoncc")')
+            Substitute('stats.binomtest({count}, {nobs}).proportion_ci(1 - {alpha}, "wilsoncc")')
             if r.flag("correct", True)
             else keywords(method='"wilson"')
         ),
@@ -168,7 +170,7 @@ CLASSICAL = [
         lambda r: (
             None
             if r.flag("var.equal", False)
-            else [keywords(equal_var=False), Use("sm.stats.anova_oneway([{args}])")]
+            else [keywords(equal_var=False), Substitute("sm.stats.anova_oneway([{args}])")]
         ),
         ("oneway.test(c(x, y) ~ rep(1:2, each = 12))$p.value", "stats.f_oneway(x, y).pvalue"),
     ),

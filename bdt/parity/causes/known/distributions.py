@@ -1,6 +1,9 @@
-"""Densities, probabilities and quantiles. After its shapes, each of scipy's takes a location and a scale."""
+"""These are the known differences in densities, probabilities and quantiles.
 
-from bdt.parity.causes._entry import Known, Use, keywords
+After its shapes, each of scipy's functions takes a location and a scale.
+"""
+
+from bdt.parity.causes._entry import Known, Substitute, keywords
 
 
 def _in_r(name: str) -> str:
@@ -17,7 +20,10 @@ DISTRIBUTIONS = [
         _in_r("gamma"),
         _in_scipy("gamma"),
         "R's gamma distribution takes a rate. scipy's takes a location, and then a scale, which is 1 / rate.",
-        [Use("{function}({x}, {a}, scale=1 / {loc})"), Use("{function}({x}, {a}, scale=1 / {scale})")],
+        [
+            Substitute("{function}({x}, {a}, scale=1 / {loc})"),
+            Substitute("{function}({x}, {a}, scale=1 / {scale})"),
+        ],
         ("dgamma(x, 3, 2)", "stats.gamma.pdf(x, 3, 2)"),
         "x, a, loc, scale",
     ),
@@ -25,7 +31,7 @@ DISTRIBUTIONS = [
         _in_r("exp"),
         _in_scipy("expon"),
         "R's exponential takes a rate. scipy's takes a location, and then a scale, which is 1 / rate.",
-        [Use("{function}({x}, scale=1 / {loc})"), Use("{function}({x}, scale=1 / {scale})")],
+        [Substitute("{function}({x}, scale=1 / {loc})"), Substitute("{function}({x}, scale=1 / {scale})")],
         ("pexp(x, 0.4)", "stats.expon.cdf(x, 0.4)"),
         "x, loc, scale",
     ),
@@ -33,7 +39,7 @@ DISTRIBUTIONS = [
         _in_r("unif"),
         _in_scipy("uniform"),
         "R's uniform distribution takes its two ends, and scipy's its lower end and its width.",
-        Use("{function}({x}, {loc}, {scale} - {loc})"),
+        Substitute("{function}({x}, {loc}, {scale} - {loc})"),
         ("punif(x, 2, 7)", "stats.uniform.cdf(x, 2, 7)"),
         "x, loc, scale",
     ),
@@ -41,7 +47,7 @@ DISTRIBUTIONS = [
         _in_r("weibull"),
         _in_scipy("weibull_min"),
         "After the shape, R's Weibull distribution takes a scale, and scipy's a location.",
-        Use("{function}({x}, {c}, scale={loc})"),
+        Substitute("{function}({x}, {c}, scale={loc})"),
         ("pweibull(x, 1.5, 4)", "stats.weibull_min.cdf(x, 1.5, 4)"),
         "x, c, loc",
     ),
@@ -50,8 +56,8 @@ DISTRIBUTIONS = [
         _in_scipy("lognorm"),
         "R's lognormal takes meanlog and sdlog. scipy's takes sdlog, and a scale, which is exp(meanlog).",
         [
-            Use("{function}({x}, {loc}, scale=np.exp({s}))"),
-            Use("{function}({x}, {s}, scale=np.exp({scale}))"),
+            Substitute("{function}({x}, {loc}, scale=np.exp({s}))"),
+            Substitute("{function}({x}, {s}, scale=np.exp({scale}))"),
         ],
         ("plnorm(x, 1.2, 0.5)", "stats.lognorm.cdf(x, 1.2, 0.5)"),
         "x, s, loc, scale",
@@ -68,7 +74,7 @@ DISTRIBUTIONS = [
         _in_r("hyper"),
         _in_scipy("hypergeom"),
         "R's hypergeometric takes the white balls and the black. scipy's takes all the balls and the white.",
-        Use("{function}({k}, {M} + {n}, {M}, {N})"),
+        Substitute("{function}({k}, {M} + {n}, {M}, {N})"),
         ("phyper(tied, 30, 12, 9)", "stats.hypergeom.cdf(tied, 30, 12, 9)"),
         "k, M, n, N",
     ),

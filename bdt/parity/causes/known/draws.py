@@ -1,9 +1,9 @@
-"""Random draws. numpy's generator never gives R's numbers, so each draw becomes one of `bdt.RRandom`'s.
+"""These edits turn each of numpy's draws, which never give R's numbers, into one of `bdt.RRandom`'s.
 
 In these templates, {rng} is the generator, and {population} is `a`, as a range if it is a count.
 """
 
-from bdt.parity.causes._entry import Known, Use
+from bdt.parity.causes._entry import Known, Substitute
 
 _WHY = "numpy's generator is not R's, even with the same seed. bdt.RRandom is."
 
@@ -11,7 +11,7 @@ _WHY = "numpy's generator is not R's, even with the same seed. bdt.RRandom is."
 def _draw(r: str, python: str, signature: str, template: str, case: tuple[str, str]) -> Known:
     functions = " ".join(f"numpy.random.{name} Generator.{name}()" for name in python.split())
     seeded = f"{{set.seed(1); {case[0]}}}", f"np.random.default_rng(1).{case[1]}"
-    return Known(r, functions, _WHY, Use(template), seeded, signature, is_draw=True)
+    return Known(r, functions, _WHY, Substitute(template), seeded, signature, is_draw=True)
 
 
 _SPLIT = (
@@ -29,7 +29,7 @@ DRAWS = [
         "set.seed",
         "numpy.random.default_rng numpy.random.RandomState",
         _WHY,
-        Use("bdt.RRandom({seed})"),
+        Substitute("bdt.RRandom({seed})"),
         ("{set.seed(7); runif(2)}", "np.random.RandomState(7).rand(2)"),
         "seed",
         is_draw=True,
@@ -38,7 +38,7 @@ DRAWS = [
         "set.seed",
         "numpy.random.seed",
         _WHY,
-        Use("{rng} = bdt.RRandom({seed})"),
+        Substitute("{rng} = bdt.RRandom({seed})"),
         ("{set.seed(7); rnorm(2)}", "np.random.seed(7); np.random.randn(2)"),
         "seed",
         is_draw=True,
@@ -47,7 +47,7 @@ DRAWS = [
         "set.seed",
         "bdt.RRandom",
         "The two sides start from different seeds.",
-        lambda r: None if (seed := r.number("seed")) is None else Use(f"{{function}}({seed}{{rest}})"),
+        lambda r: None if (seed := r.number("seed")) is None else Substitute(f"{{function}}({seed}{{rest}})"),
         ("{set.seed(1); rnorm(2)}", "bdt.RRandom(2).rnorm(2)"),
         "seed",
     ),
@@ -158,7 +158,7 @@ DRAWS = [
         "sample sample.int",
         ".sample()",
         "pandas samples rows with numpy's generator, which is not R's.",
-        [Use("{self}.iloc[" + _ROWS % size + "]") for size in ("{n}", "int({frac} * len({self}))")],
+        [Substitute("{self}.iloc[" + _ROWS % size + "]") for size in ("{n}", "int({frac} * len({self}))")],
         ("{set.seed(3); x[sample(12, 4)]}", "pd.Series(x).sample(4, random_state=3).to_numpy()"),
         "n, frac, replace=False, *, random_state",
     ),
@@ -166,7 +166,7 @@ DRAWS = [
         "sample sample.int",
         "sklearn.train_test_split",
         "train_test_split draws with numpy's generator, and shuffles the rows that it leaves out.",
-        [Use(_SPLIT % (_SAMPLED % (whole, share))) for whole in ("int", "round") for share in _SHARES],
+        [Substitute(_SPLIT % (_SAMPLED % (whole, share))) for whole in ("int", "round") for share in _SHARES],
         ("{set.seed(3); x[-sample(12, 9)]}", "train_test_split(x, train_size=0.75, random_state=3)[1]"),
         "a, *, train_size, test_size, random_state",
     ),
@@ -174,7 +174,7 @@ DRAWS = [
         "createDataPartition",
         "sklearn.train_test_split",
         "caret draws class by class with R's generator, and keeps the rows in their order.",
-        [Use(_SPLIT % (_STRATIFIED % share)) for share in _SHARES],
+        [Substitute(_SPLIT % (_STRATIFIED % share)) for share in _SHARES],
         (
             "{set.seed(3); x[caret::createDataPartition(d$g, p = 0.5)[[1]]]}",
             'train_test_split(x, test_size=0.5, stratify=d["g"], random_state=3)[0]',

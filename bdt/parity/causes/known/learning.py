@@ -1,6 +1,6 @@
-"""Principal components, clustering, classifiers and their measures."""
+"""These are the known differences in principal components, clustering, classifiers and their measures."""
 
-from bdt.parity.causes._entry import Known, Use, keywords
+from bdt.parity.causes._entry import Known, Substitute, keywords
 
 _LINKAGES = {"complete": "complete", "single": "single", "average": "average", "ward.D2": "ward"}
 _METRICS = {"euclidean": None, "manhattan": "cityblock", "maximum": "chebyshev", "canberra": "canberra"}
@@ -12,7 +12,7 @@ LEARNING = [
         "prcomp",
         "PCA.fit() PCA.fit_transform()",
         "R's prcomp was told to scale the variables, and scikit-learn's PCA never does.",
-        lambda r: Use("{function}(stats.zscore({X}, ddof=1))") if r.flag("scale.", False) else None,
+        lambda r: Substitute("{function}(stats.zscore({X}, ddof=1))") if r.flag("scale.", False) else None,
         ("prcomp(m, scale. = TRUE)$sdev^2", "PCA().fit(m).explained_variance_"),
         "X",
         unless=r"zscore|Scaler|\bscale\(|\.std\(",
@@ -21,21 +21,21 @@ LEARNING = [
         "prcomp princomp",
         ".components_",
         "R's loadings are columns, and scikit-learn's components are rows.",
-        Use("{it}.T"),
+        Substitute("{it}.T"),
         ("abs(unname(prcomp(m)$rotation))", "abs(PCA().fit(m).components_)"),
     ),
     Known(
         "prcomp",
         ".explained_variance_",
         "R's sdev are standard deviations, and scikit-learn gives variances.",
-        Use("np.sqrt({it})"),
+        Substitute("np.sqrt({it})"),
         ("prcomp(m)$sdev", "PCA().fit(m).explained_variance_"),
     ),
     Known(
         "princomp",
         ".explained_variance_",
         "R's princomp divides by n, and scikit-learn's PCA by n - 1.",
-        Use("{it} * (1 - 1 / {self}.n_samples_)"),
+        Substitute("{it} * (1 - 1 / {self}.n_samples_)"),
         ("unname(princomp(m)$sdev^2)", "PCA().fit(m).explained_variance_"),
     ),
     Known(
@@ -50,7 +50,7 @@ LEARNING = [
         "mahalanobis",
         "scipy.mahalanobis scipy.cdist",
         "R's Mahalanobis distance is squared, and scipy's is not.",
-        Use("{it} ** 2"),
+        Substitute("{it} ** 2"),
         ("mahalanobis(m[1, ], m[2, ], cov(m))", "mahalanobis(m[0], m[1], np.linalg.inv(np.cov(m.T)))"),
     ),
     Known(
@@ -65,7 +65,7 @@ LEARNING = [
         "as.dist",
         "scipy.linkage",
         "R was given a matrix of distances. scipy takes a square matrix for rows of measurements.",
-        Use("{function}(np.asarray({y})[np.triu_indices(len({y}), 1)]{rest})"),
+        Substitute("{function}(np.asarray({y})[np.triu_indices(len({y}), 1)]{rest})"),
         ('hclust(as.dist(1 - cor(m)), "single")$height', "hierarchy.linkage(1 - np.corrcoef(m.T))[:, 2]"),
         "y",
     ),
@@ -81,7 +81,7 @@ LEARNING = [
         "cutree",
         "scipy.fcluster AgglomerativeClustering.fit_predict()",
         "R numbers clusters from 1 as they first appear, and Python by their place in the tree.",
-        Use("pd.factorize({it})[0] + 1"),
+        Substitute("pd.factorize({it})[0] + 1"),
         ("cutree(hclust(dist(m)), 3)", 'hierarchy.fcluster(hierarchy.linkage(m, "complete"), 3, "maxclust")'),
     ),
     Known(
@@ -98,21 +98,21 @@ LEARNING = [
         "lda",
         "sklearn.LinearDiscriminantAnalysis",
         "scikit-learn's LDA divides the covariance by n, and MASS's by n - K.",
-        Use("bdt.sklearn.LDA({args})"),
+        Substitute("bdt.sklearn.LDA({args})"),
         (f"unname(predict(MASS::lda({_FLOWERS}))$posterior)", f"LinearDiscriminantAnalysis{_POSTERIOR}"),
     ),
     Known(
         "qda",
         "sklearn.QuadraticDiscriminantAnalysis",
         "scikit-learn's QDA divides each covariance by its n, and MASS's by n - 1.",
-        Use("bdt.sklearn.QDA({args})"),
+        Substitute("bdt.sklearn.QDA({args})"),
         (f"unname(predict(MASS::qda({_FLOWERS}))$posterior)", f"QuadraticDiscriminantAnalysis{_POSTERIOR}"),
     ),
     Known(
         "naiveBayes",
         "sklearn.GaussianNB",
         "scikit-learn's naive Bayes divides by n and smooths the variances. e1071's divides by n - 1.",
-        Use("bdt.sklearn.NaiveBayes({args})"),
+        Substitute("bdt.sklearn.NaiveBayes({args})"),
         (
             f'unname(predict(e1071::naiveBayes({_FLOWERS}), iris[16:150, 1:2], type = "raw"))',
             f"GaussianNB{_POSTERIOR}",
@@ -130,7 +130,7 @@ LEARNING = [
         "table confusionMatrix",
         "sklearn.confusion_matrix",
         "R's table has the predictions in its rows, and scikit-learn's has the truth there.",
-        Use("{it}.T"),
+        Substitute("{it}.T"),
         ("table(guess, d$hit)", 'metrics.confusion_matrix(d["hit"], guess)'),
     ),
     Known(
@@ -149,21 +149,21 @@ LEARNING = [
         "roc auc",
         "sklearn.roc_auc_score",
         "pROC chooses the direction in which the cases score higher, and scikit-learn does not.",
-        Use("1 - {it}"),
+        Substitute("1 - {it}"),
         ("as.numeric(pROC::auc(d$hit, -x, quiet = TRUE))", 'metrics.roc_auc_score(d["hit"], -x)'),
     ),
     Known(
         "RMSE postResample",
         "sklearn.mean_squared_error",
         "caret gives the root of the mean squared error.",
-        Use("np.sqrt({it})"),
+        Substitute("np.sqrt({it})"),
         ("caret::RMSE(x, y)", "metrics.mean_squared_error(y, x)"),
     ),
     Known(
         "R2 postResample",
         "sklearn.r2_score",
         "caret's R² is the squared correlation, and scikit-learn's is 1 less the share of error.",
-        Use("np.corrcoef({y_true}, {y_pred})[0, 1] ** 2"),
+        Substitute("np.corrcoef({y_true}, {y_pred})[0, 1] ** 2"),
         ("caret::R2(x, y)", "metrics.r2_score(y, x)"),
         "y_true, y_pred",
     ),

@@ -1,6 +1,6 @@
-"""Linear and logistic models, and their contrasts."""
+"""These are the known differences in linear and logistic models, and in their contrasts."""
 
-from bdt.parity.causes._entry import Known, Reword, Use, keywords
+from bdt.parity.causes._entry import Known, ReplaceInFormula, Substitute, keywords
 
 _OLS, _LM = 'smf.ols("y ~ x", d).fit()', "lm(y ~ x, d)"
 _LOGIT, _GLM = 'smf.logit("hit ~ x", d).fit(disp=0)', "glm(hit ~ x, binomial, d)"
@@ -12,7 +12,7 @@ MODELS = [
         "lm glm",
         "statsmodels.OLS statsmodels.WLS statsmodels.GLM statsmodels.Logit statsmodels.Poisson",
         "R's formula has an intercept, and statsmodels adds none to an array.",
-        Use("{function}({endog}, sm.add_constant({exog}){rest})"),
+        Substitute("{function}({endog}, sm.add_constant({exog}){rest})"),
         (f"unname(coef({_LM}))", "sm.OLS(y, x).fit().params"),
         "endog, exog",
         unless=r"add_constant|dmatri|\bones(_like)?\(|(?i:const|intercept)",
@@ -46,7 +46,7 @@ MODELS = [
         "lm",
         "numpy.polyfit",
         "R's coefficients start with the intercept, and polyfit's end with it.",
-        Use("{it}[::-1]"),
+        Substitute("{it}[::-1]"),
         (f"unname(coef({_LM}))", "np.polyfit(x, y, 1)"),
     ),
     Known(
@@ -73,14 +73,14 @@ MODELS = [
         "AIC",
         ".aic",
         "R counts the variance as a parameter of a linear model, and statsmodels does not.",
-        Use("{it} + 2"),
+        Substitute("{it} + 2"),
         (f"AIC({_LM})", f"{_OLS}.aic"),
     ),
     Known(
         "BIC",
         ".bic",
         "R's BIC comes from the likelihood, and counts the variance as a parameter.",
-        [Use("{it} + np.log({self}.nobs)"), Use("{self}.bic_llf")],
+        [Substitute("{it} + np.log({self}.nobs)"), Substitute("{self}.bic_llf")],
         (f"BIC({_LM})", f"{_OLS}.bic"),
     ),
     Known(
@@ -88,7 +88,7 @@ MODELS = [
         ".resid_response .resid_pearson",
         "The residuals of R's glm are by default those of the deviance.",
         lambda r: (
-            [Use("{self}.resid_deviance"), Use("{self}.resid_dev")]
+            [Substitute("{self}.resid_deviance"), Substitute("{self}.resid_dev")]
             if r.text("type", "deviance") == "deviance"
             else None
         ),
@@ -98,7 +98,7 @@ MODELS = [
         "rstandard",
         ".resid_pearson",
         "R's standardised residuals allow for each row's leverage.",
-        Use("{self}.get_influence().resid_studentized_internal"),
+        Substitute("{self}.get_influence().resid_studentized_internal"),
         (f"unname(rstandard({_LM}))", f"{_OLS}.resid_pearson"),
     ),
     Known(
@@ -114,7 +114,7 @@ MODELS = [
         "glm",
         ".fittedvalues",
         "R's fitted values are probabilities, and those of statsmodels' Logit are log odds.",
-        Use("{self}.predict()"),
+        Substitute("{self}.predict()"),
         (f"unname(fitted({_GLM}))", f"{_LOGIT}.fittedvalues"),
     ),
     Known(
@@ -146,14 +146,14 @@ MODELS = [
         "ordered factor contr.poly",
         _FORMULAS,
         "R gives an ordered factor polynomial contrasts, and patsy gives it treatment contrasts.",
-        Reword(r"\bC\((\w+)\)", r"C(\1, Poly)"),
+        ReplaceInFormula(r"\bC\((\w+)\)", r"C(\1, Poly)"),
         ("unname(coef(lm(y ~ ordered(g), d)))", 'smf.ols("y ~ C(g)", d).fit().params'),
     ),
     Known(
         "contr.sum options",
         _FORMULAS,
         "R's contrasts were set to sum to zero. In patsy, the formula must say so.",
-        Reword(r"\bC\((\w+)\)", r"C(\1, Sum)"),
+        ReplaceInFormula(r"\bC\((\w+)\)", r"C(\1, Sum)"),
         (
             "unname(coef(lm(y ~ g, d, contrasts = list(g = contr.sum))))",
             'smf.ols("y ~ C(g)", d).fit().params',
@@ -163,7 +163,7 @@ MODELS = [
         "lm glm aov",
         _FORMULAS,
         "In a formula, a power must stand inside I(), or else it is an interaction.",
-        Reword(r"\b(\w+) ?(?:\*\*|\^) ?(\d)\b(?![^(]*\))", r"I(\1 ** \2)"),
+        ReplaceInFormula(r"\b(\w+) ?(?:\*\*|\^) ?(\d)\b(?![^(]*\))", r"I(\1 ** \2)"),
         ("unname(coef(lm(y ~ x + I(x^2), d)))", 'smf.ols("y ~ x + x ** 2", d).fit().params'),
     ),
 ]

@@ -1,6 +1,6 @@
-"""Bins, tables, sequences, matrices and smoothers."""
+"""These are the known differences in bins, tables, sequences, matrices and smoothers."""
 
-from bdt.parity.causes._entry import Known, Reword, Use, keywords
+from bdt.parity.causes._entry import Known, ReplaceInFormula, Substitute, keywords
 
 SHAPES = [
     Known(
@@ -23,7 +23,9 @@ SHAPES = [
         "hist cut",
         "numpy.histogram",
         "R's bins are closed on the right, and numpy's on the left.",
-        Use("(np.histogram(np.negative({a}), np.negative({bins})[::-1])[0][::-1], np.asarray({bins}))"),
+        Substitute(
+            "(np.histogram(np.negative({a}), np.negative({bins})[::-1])[0][::-1], np.asarray({bins}))"
+        ),
         ("hist(tied, c(0, 2, 4, 9), plot = FALSE)$counts", "np.histogram(tied, [0, 2, 4, 9])[0]"),
         "a, bins",
     ),
@@ -31,7 +33,7 @@ SHAPES = [
         "table",
         ".value_counts()",
         "R's table runs in the order of the values, and value_counts in that of the counts.",
-        Use("{it}.sort_index()"),
+        Substitute("{it}.sort_index()"),
         ("as.vector(table(tied))", "pd.Series(tied).value_counts().to_numpy()"),
     ),
     Known(
@@ -45,7 +47,7 @@ SHAPES = [
         "subset filter which",
         "!=",
         "R drops a row where the test is NA, and pandas takes a missing value to be unequal.",
-        Use("{it} & {self}.notna()"),
+        Substitute("{it} & {self}.notna()"),
         ("length(which(gaps != 1))", 'int((pd.DataFrame({"v": gaps})["v"] != 1).sum())'),
         is_about_gaps=True,
     ),
@@ -53,7 +55,7 @@ SHAPES = [
         "subset filter which",
         ".query()",
         "R drops a row where the test is NA, and a query takes a missing value to be unequal.",
-        Reword(r"(\w+) ?!=", r"\1 == \1 and \g<0>"),
+        ReplaceInFormula(r"(\w+) ?!=", r"\1 == \1 and \g<0>"),
         ("nrow(subset(data.frame(v = gaps), v != 1))", 'len(pd.DataFrame({"v": gaps}).query("v != 1"))'),
         is_about_gaps=True,
     ),
@@ -69,7 +71,7 @@ SHAPES = [
         "unique",
         "numpy.unique",
         "R's unique keeps the order of first appearance, and numpy's sorts.",
-        Use("pd.unique(np.asarray({ar}))"),
+        Substitute("pd.unique(np.asarray({ar}))"),
         ("unique(tied)", "np.unique(tied)"),
         "ar",
     ),
@@ -95,7 +97,7 @@ SHAPES = [
         "seq",
         "numpy.arange",
         "R's seq includes its end, and arange does not.",
-        Use("np.arange({start}, {stop} + {step} / 2, {step})"),
+        Substitute("np.arange({start}, {stop} + {step} / 2, {step})"),
         ("seq(0, 1, by = 0.25)", "np.arange(0, 1, 0.25)"),
         "start, stop, step",
     ),
@@ -103,7 +105,7 @@ SHAPES = [
         "diff",
         ".diff()",
         "R's diff is one shorter than its input, and pandas' starts with a missing value.",
-        Use("{it}.iloc[{periods} :]"),
+        Substitute("{it}.iloc[{periods} :]"),
         ("diff(x)", "pd.Series(x).diff()"),
         "periods=1",
     ),
@@ -132,21 +134,21 @@ SHAPES = [
         "chol",
         "numpy.cholesky",
         "R's Cholesky factor is upper triangular, and numpy's is lower.",
-        Use("{it}.T"),
+        Substitute("{it}.T"),
         ("chol(crossprod(m))", "np.linalg.cholesky(m.T @ m)"),
     ),
     Known(
         "eigen",
         "numpy.eigvalsh scipy.eigvalsh",
         "R's eigenvalues fall, and numpy's rise.",
-        Use("{it}[::-1]"),
+        Substitute("{it}[::-1]"),
         ("eigen(crossprod(m))$values", "np.linalg.eigvalsh(m.T @ m)"),
     ),
     Known(
         "eigen",
         "numpy.eigh scipy.eigh",
         "R's eigenvalues fall, and eigh's rise, with their vectors.",
-        Use("[part[..., ::-1] for part in {it}]"),
+        Substitute("[part[..., ::-1] for part in {it}]"),
         ("eigen(crossprod(m))$values", "np.linalg.eigh(m.T @ m)[0]"),
     ),
     Known(

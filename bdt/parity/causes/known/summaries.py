@@ -1,6 +1,6 @@
-"""Summaries, scaling, quantiles, ranks, rounding and missing values."""
+"""These are the known differences in summaries, scaling, quantiles, ranks, rounding and missing values."""
 
-from bdt.parity.causes._entry import Edits, Known, Options, Use, keywords
+from bdt.parity.causes._entry import Edits, Known, Options, Substitute, keywords
 
 _QUANTILES = (
     "inverted_cdf averaged_inverted_cdf closest_observation interpolated_inverted_cdf hazen weibull linear"
@@ -14,15 +14,17 @@ def _quantile_method(r: Options) -> str | None:
 
 
 def _skewness(r: Options) -> Edits:
-    first, third = Use("stats.skew({a})"), Use("stats.skew({a}) * (1 - 1 / len({a})) ** 1.5")
+    first, third = Substitute("stats.skew({a})"), Substitute("stats.skew({a}) * (1 - 1 / len({a})) ** 1.5")
     # With no type, it may be the function of the package moments.
-    return {"1": [first], "2": [Use("stats.skew({a}, bias=False)")]}.get(r.text("type"), [third, first])
+    return {"1": [first], "2": [Substitute("stats.skew({a}, bias=False)")]}.get(
+        r.text("type"), [third, first]
+    )
 
 
 def _kurtosis(r: Options) -> Edits:
     raw = "stats.kurtosis({a}, fisher=False)"
-    types = {"1": [Use("stats.kurtosis({a})")], "2": [Use("stats.kurtosis({a}, bias=False)")]}
-    return types.get(r.text("type"), [Use(raw + " * (1 - 1 / len({a})) ** 2 - 3"), Use(raw)])
+    types = {"1": [Substitute("stats.kurtosis({a})")], "2": [Substitute("stats.kurtosis({a}, bias=False)")]}
+    return types.get(r.text("type"), [Substitute(raw + " * (1 - 1 / len({a})) ** 2 - 3"), Substitute(raw)])
 
 
 def _without_gaps(function: str) -> Known:
@@ -30,7 +32,7 @@ def _without_gaps(function: str) -> Known:
         function.replace("std", "sd").replace("percentile", "quantile"),
         f"numpy.{function}",
         f"numpy's {function} has no na.rm, and gives NaN if a value is missing.",
-        lambda r: Use(f"np.nan{function}({{args}})") if r.flag("na.rm", False) else None,
+        lambda r: Substitute(f"np.nan{function}({{args}})") if r.flag("na.rm", False) else None,
         {
             "std": ("sd(gaps, na.rm = TRUE)", "np.std(gaps, ddof=1)"),
             "var": ("var(gaps, na.rm = TRUE)", "np.var(gaps, ddof=1)"),
@@ -101,7 +103,7 @@ SUMMARIES = [
         "scale prcomp preProcess sd",
         "sklearn.scale StandardScaler.fit_transform()",
         "R's scale divides by the standard deviation with n - 1, and scikit-learn with n.",
-        Use("{it} * np.sqrt(1 - 1 / len({X}))"),
+        Substitute("{it} * np.sqrt(1 - 1 / len({X}))"),
         ("scale(m)", "StandardScaler().fit_transform(m)"),
         "X",
     ),
@@ -109,7 +111,7 @@ SUMMARIES = [
         "scale prcomp preProcess sd",
         "StandardScaler.transform()",
         "A fitted StandardScaler keeps the standard deviation with n, and R the one with n - 1.",
-        Use("{it} * np.sqrt(1 - 1 / {self}.n_samples_seen_)"),
+        Substitute("{it} * np.sqrt(1 - 1 / {self}.n_samples_seen_)"),
         ("scale(m[1:3, ], colMeans(m), apply(m, 2, sd))", "StandardScaler().fit(m).transform(m[:3])"),
     ),
     Known(
@@ -126,7 +128,7 @@ SUMMARIES = [
         lambda r: (
             (
                 (method := _quantile_method(r))
-                and Use(f"np.nanquantile({{self}}, {{q}}, axis=0, method={method})")
+                and Substitute(f"np.nanquantile({{self}}, {{q}}, axis=0, method={method})")
             )
             or None
         ),
@@ -152,7 +154,7 @@ SUMMARIES = [
         "mean",
         "numpy.mean",
         "R's mean can trim, and numpy's cannot.",
-        lambda r: Use(f"stats.trim_mean({{a}}, {share})") if (share := r.number("trim")) else None,
+        lambda r: Substitute(f"stats.trim_mean({{a}}, {share})") if (share := r.number("trim")) else None,
         ("mean(x, trim = 0.1)", "np.mean(x)"),
         "a",
     ),
@@ -178,7 +180,7 @@ SUMMARIES = [
         "round",
         "numpy.round numpy.around .round()",
         "numpy multiplies by a power of ten before it rounds, so 2.675 goes up. R and Python's round do not.",
-        Use("np.vectorize(round)({a}, {decimals})"),
+        Substitute("np.vectorize(round)({a}, {decimals})"),
         ("round(2.675, 2)", "np.round(2.675, 2)"),
         "a=self, decimals=0",
     ),
@@ -204,7 +206,9 @@ SUMMARIES = [
         "cor cov",
         ".corr() .cov()",
         "pandas drops missing values pair by pair, and R's complete.obs drops whole rows.",
-        lambda r: Use("{self}.dropna().{name}({args})") if r.text("use").startswith(("c", "na")) else None,
+        lambda r: (
+            Substitute("{self}.dropna().{name}({args})") if r.text("use").startswith(("c", "na")) else None
+        ),
         (
             'cor(data.frame(x, y, gaps), use = "complete.obs")',
             'pd.DataFrame({"x": x, "y": y, "gaps": gaps}).corr()',

@@ -1,4 +1,4 @@
-"""What R's side offers to the search of the port's options."""
+"""Gather from R's side the numbers, functions and arguments that guide the search of the port's options."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,6 +6,7 @@ from math import isfinite
 
 from bdt.parity.items import Item
 from bdt.parity.recording import PRINTERS
+from bdt.parity.running import Clues
 from bdt.parity.verdicts import Audit, Verdict
 
 _MOST_NUMBERS_OF_AN_ITEM = 40
@@ -18,7 +19,7 @@ _NEAR = 1e-6
 _LEAST_DIGITS = 4
 
 
-def clues_in(audit: Audit) -> dict[str, object]:
+def clues_in(audit: Audit) -> Clues:
     """Return intervals round R's differing numbers, and the names and numeric arguments of their calls."""
     items = [finding.item for finding in audit.where(Verdict.DIFFERS)]
     statements = (

@@ -1,4 +1,4 @@
-"""From a finding to the known differences that its calls suggest."""
+"""Find the known differences that the calls behind a finding suggest."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -14,7 +14,7 @@ _MOST_UNTRIED = 3
 
 
 class FixFinder:
-    """Finds edits in the port as it was first run, so that no edit moves a line.
+    """This finds edits in the port as it was first run, so that no edit moves a line.
 
     Finders that share a `source` find edits that can be made together.
     """
@@ -80,7 +80,7 @@ class FixFinder:
     def behind(self, finding: Finding, changes: Sequence[Change]) -> list[Change]:
         """Return the changes in the code that a value came from. A draw comes from the seed too."""
         lines = set(self.lines(finding.item))
-        own = [change for change in changes if (change.site.cell, change.site.line) in lines]
+        own = [change for change in changes if change.site.place in lines]
         has_seed = any(change.known.r == "set.seed" for change in own)
         seeds = [change for change in changes if change.known.r == "set.seed"]
         return own + (seeds if not has_seed and any(change.known.is_draw for change in own) else [])
@@ -88,7 +88,7 @@ class FixFinder:
     def fixes(self, changes: Iterable[Change]) -> list[Fix]:
         """Return one fix for each place, in the order of the code."""
         by_site: dict[object, list[Change]] = {}
-        for change in sorted(changes, key=lambda change: (change.site.cell, change.site.line)):
+        for change in sorted(changes, key=lambda change: change.site.place):
             by_site.setdefault(change.site, []).append(change)
         fixes = []
         for own in by_site.values():
@@ -101,7 +101,10 @@ class FixFinder:
         return self._first[item].partners if item in self._first else ()
 
     def _cells_at(self, statement: Statement) -> Iterable[int]:
-        """A document's chunks have no numbers, and no two have the same line."""
+        """Return the cells that may hold a statement.
+
+        A document's chunks have no numbers, so it may be any.
+        """
         return range(len(self._port.cells)) if statement.cell is None else [self._cells[statement.cell]]
 
 
@@ -124,9 +127,9 @@ def _settled(audit: Audit) -> list[Item]:
 
 def name_untried(audit: Audit, finder: FixFinder) -> None:
     """Note on each first difference the known differences that may explain it."""
-    for finding in (
-        difference for difference in audit.first_differences if not difference.is_as_it_should_be
-    ):
+    for finding in audit.first_differences:
+        if finding.is_as_it_should_be:
+            continue
         firsts = {suspect.key: suspect for suspect in reversed(finder.suspects(finding, audit))}
         found = [each for each in reversed(firsts.values()) if finder.fits(each, finding)][:_MOST_UNTRIED]
         called = [call.name for call in _calls_behind(finding.item)]

@@ -21,7 +21,10 @@ from bdt.parity.verdicts import Audit, Fix, HeldPairs
 def repair_on_varied_data(
     own: EditSearch, study: VariationStudy, variations: Variations
 ) -> tuple[Repair, Variations]:
-    """`own` is the search on the user's data. It gains each edit that also does no harm there."""
+    """Search for edits on the data of each finding, and return the repair and the findings.
+
+    `own` is the search on the user's data. It gains each edit that also does no harm there.
+    """
     fixes: dict[str, list[Fix]] = {}
     runs = 0
     names = [

@@ -4,11 +4,11 @@ A port often computes what R would with another setting, such as `poly(x, 2, raw
 with each other setting of the calls behind a difference, until one makes it agree with the port.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from bdt._errors import BdtError
 from bdt.parity.experiments._runs import finished_together, runs_at_once
@@ -22,7 +22,16 @@ from bdt.report import Progress
 
 _MOST_FOR_A_DIFFERENCE = 24
 
-_Option = Mapping[str, Any]  # a record from `running/r/options.R`
+
+class _Option(TypedDict):
+    """This is another setting for one of R's calls, as `running/r/options.R` logs it."""
+
+    line: int
+    code: str  # of the call's statement
+    name: str  # of its function
+    change: str  # in words
+    before: str
+    after: str
 
 
 def find_r_settings(
@@ -37,22 +46,16 @@ def find_r_settings(
     original = replace(original, setting=original.setting.for_experiments(audit.r.recording.seconds))
     progress("Listing the settings of R's calls")
     (listing,) = finished_together([replace(original, lines_for_options=lines)])
-    options = (
-        [record for record in listing.records if record["kind"] == "option"]
-        if isinstance(listing, Trace)
-        else []
-    )
+    records = listing.records if isinstance(listing, Trace) else []
+    options = [cast("_Option", record) for record in records if record["kind"] == "option"]
     search = _Search(audit, original, judge, progress)
     for finding, statements in behind.items():
-        search.try_each(
-            finding,
-            [
-                (statement, option)
-                for statement in statements
-                for option in options
-                if (option["line"], option["code"]) == (statement.line, statement.code)
-            ],
-        )
+        trials = [
+            (statement, option)
+            for statement, option in product(statements, options)
+            if (option["line"], option["code"]) == (statement.line, statement.code)
+        ]
+        search.try_each(finding, trials)
     return search.found
 
 
@@ -64,6 +67,8 @@ def _statements_behind(finding: Finding, audit: Audit) -> list[Statement]:
 
 
 class _Search:
+    """This tries R's other settings, within one limit of runs for all the differences."""
+
     def __init__(
         self, audit: Audit, original: Original, judge: Callable[[Side], Audit], progress: Progress
     ) -> None:
@@ -86,13 +91,17 @@ class _Search:
     ) -> Iterator[tuple[Statement, _Option, Audit | None]]:
         """Run a few trials at a time. One that was run for another difference is not run again."""
         while batch := list(islice(trials, runs_at_once(self._original))):
-            new = [each for each in batch if (each[0], each[1]["after"]) not in self._outcomes]
+            new = [
+                (statement, option)
+                for statement, option in batch
+                if (statement, option["after"]) not in self._outcomes
+            ]
             new = new[: self._runs_left]
             self._runs_left -= len(new)
             self._progress(
                 f"Trying R's other settings: run {MOST_RUNS - self._runs_left} of {MOST_RUNS} at most"
             )
-            traces = finished_together([self._edited(*each) for each in new])
+            traces = finished_together([self._edited(statement, option) for statement, option in new])
             for (statement, option), trace in zip(new, traces, strict=True):
                 self._outcomes[statement, option["after"]] = self._judged(trace)
             for statement, option in batch:
@@ -116,7 +125,7 @@ class _Search:
             return None
 
     def _is_proof(self, outcome: Audit, finding: Finding, tries: int) -> bool:
-        """The value must now agree beyond chance, and all that agreed must still agree."""
+        """Tell whether a value now agrees beyond chance, while all that agreed still agrees."""
         by_name = {new.name: new for new in outcome.findings}
         names = [finding.name, *(right.name for right in self._audit.where(Verdict.AGREES))]
         if not all(name in by_name and is_mended(by_name[name].item, outcome) for name in names):

@@ -1,4 +1,11 @@
-"""Repair by experiment: try edits on a copy of the port, and keep those that bring agreement."""
+"""Repair by experiment: try edits on a copy of the port, and keep those that bring agreement.
+
+Each first difference has its own series of trials, from the likeliest edit down. Trials for values that share
+no code go into one run, as a batch. Edits that mend their values are then confirmed in a run of their own, in
+which nothing else may get worse. A batch that fails there is halved until the edit to blame is found. Once an
+edit is kept, the values below it start their trials again. Last, any edit that a later one has made needless
+is dropped.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +26,7 @@ from bdt.parity.experiments.repair import _weighing as weighing
 from bdt.parity.experiments.repair._clues import clues_in
 from bdt.parity.experiments.repair._fix_finder import FixFinder
 from bdt.parity.experiments.repair._runner import MOST_RUNS, EditRunner
-from bdt.parity.experiments.repair._trials import Trial, changes_of, trials_of
+from bdt.parity.experiments.repair._trials import Trial, changes_of, is_a_guess, trials_of
 from bdt.parity.experiments.repair._weighing import is_mended
 from bdt.parity.items import Item, Side
 from bdt.parity.running import Port
@@ -44,18 +51,22 @@ def search_for_edits(
 
 @dataclass
 class _Target:
-    """A value that differs, with the port's lines that may be to blame."""
+    """This is a value that differs, with the port's lines that may be to blame."""
 
     lines: set[tuple[int, int]]
     trials: Iterator[Trial]
     waiting: Trial | None = None  # the next to be tried
 
     def is_touched_by(self, trial: Trial) -> bool:
-        return any((change.site.cell, change.site.line) in self.lines for change in changes_of([trial]))
+        return any(change.site.place in self.lines for change in changes_of([trial]))
 
 
 class EditSearch:
-    """`first` audits the port as the user wrote it. The search goes on from any edits that are `kept`."""
+    """This is one search for edits.
+
+    `first` is the audit of the port as the user wrote it, and `now` that with the edits that are `kept`. A
+    search may start with some edits kept already.
+    """
 
     def __init__(
         self, first: Audit, port: Port, finder: FixFinder, runner: EditRunner, kept: Sequence[Change] = ()
@@ -99,7 +110,7 @@ class EditSearch:
         return batches[: self.runner.room]  # finding the options may have taken the last run
 
     def _next_batch(self) -> Batch:
-        """Take a trial for each first difference that no other touches. One with none blocks no other."""
+        """Take the next trial of each first difference, as far as they touch none of each other's lines."""
         batch, blocking = Batch(), set[Finding]()
         relevant = {each for failure in self.now.failures for each in (failure, *failure.follows)}
         for finding in (finding for finding in self.now.where(Verdict.DIFFERS) if finding in relevant):
@@ -153,51 +164,58 @@ class EditSearch:
             and option.changes[0] not in self.kept
             and before_and_after(source, option.changes) not in tried
         ]
-        return sorted(
-            found,
-            key=lambda each: (
-                -each.hits,
-                lines.index((each.changes[0].site.cell, each.changes[0].site.line)),
-            ),
-        )
+        return sorted(found, key=lambda option: (-option.hits, lines.index(option.changes[0].site.place)))
 
     @cached_property
     def _options(self) -> list[Suspect]:
         source, differing = self.finder.source, self.first.where(Verdict.DIFFERS)
         sites = source.sites_at(line for each in differing for line in self.finder.lines(each.item))
-        log = self.runner.log_of_options(with_calls_watched(source, sites), clues_in(self.first))
-        return option_suspects(source, sites, log)
+        options = self.runner.options_of_calls(with_calls_watched(source, sites), clues_in(self.first))
+        return option_suspects(source, sites, options)
 
     def _cells(self, batch: Batch) -> list[str]:
         return edited(self.finder.source, [*self.kept, *changes_of(batch.values())])
 
     def _tried(self, batch: Batch) -> Audit | None:
-        """Return None if the edited port does not run to its end, or if the runs are used up."""
+        """Run a batch with the kept edits.
+
+        Return None if the port does not finish, or if no runs are left.
+        """
         outcome = self.runner.audits([self._cells(batch)])[0] if self.runner.room else None
         return outcome if isinstance(outcome, Audit) else None
 
     def _weigh(self, batch: Batch, outcome: Audit | BdtError, is_current: bool) -> None:
-        """An outcome is not current if an edit has been kept since its run started."""
+        """Note which trials of a run failed, and confirm those that mended their values.
+
+        An outcome is not current if an edit has been kept since its run started.
+        """
         if isinstance(outcome, BdtError) and len(batch) > 1:  # one edit must not hide the others' success
             self._confirm_in_halves(batch)
             return
         won = Batch()
         for item, trial in batch.items():
-            self._options_tried[item] += any(each.is_searched for each in trial)
-            if isinstance(outcome, Audit) and is_mended(item, outcome):
-                won |= {} if is_mended(item, self.now) else {item: trial}
-                continue
-            attempt = weighing.failed(self._fixes_of(trial), item, outcome)
-            self.attempts[item].append(replace(attempt, is_a_guess=any(each.is_searched for each in trial)))
-            if is_current and len(batch) == 1:
-                after = outcome if isinstance(outcome, Audit) else self.now
-                self._unmended[frozenset(trial)] = {
-                    item for item in after.r.items if not is_mended(item, after)
-                }
+            self._options_tried[item] += is_a_guess(trial)
+            if not (isinstance(outcome, Audit) and is_mended(item, outcome)):
+                self._note_failure(item, trial, outcome, is_conclusive=is_current and len(batch) == 1)
+            elif not is_mended(item, self.now):
+                won[item] = trial
         if won:
             # Only a run with just these edits, and those already kept, can show that they work.
             is_proof = won == batch and is_current
             self._confirm(won, outcome if isinstance(outcome, Audit) and is_proof else self._tried(won))
+
+    def _note_failure(self, item: Item, trial: Trial, outcome: Audit | BdtError, is_conclusive: bool) -> None:
+        """Record a failed attempt.
+
+        If the trial ran alone, no other value that it left unmended need try it.
+        """
+        attempt = weighing.failed(self._fixes_of(trial), item, outcome)
+        self.attempts[item].append(replace(attempt, is_a_guess=is_a_guess(trial)))
+        if is_conclusive:
+            after = outcome if isinstance(outcome, Audit) else self.now
+            self._unmended[frozenset(trial)] = {
+                other for other in after.r.items if not is_mended(other, after)
+            }
 
     def _fixes_of(self, trial: Trial) -> list[Fix]:
         return self.finder.fixes(changes_of([trial]))
@@ -206,7 +224,7 @@ class EditSearch:
         """Return what speaks against keeping some edits, as a function of their fixes."""
         if lone := [item for item in batch if not is_mended(item, outcome)]:
             return partial(weighing.failed, item=lone[0], outcome=outcome)
-        searched = [item for item, trial in batch.items() if any(each.is_searched for each in trial)]
+        searched = [item for item, trial in batch.items() if is_a_guess(trial)]
         if (harmed := weighing.harmed(self.now, outcome, bool(searched))) or outcome.port.recording.errors:
             return partial(weighing.harmful, items=harmed, outcome=outcome)
         for item in searched:
@@ -220,6 +238,7 @@ class EditSearch:
         return bool(self.finder.behind(finding, changes_of([trial])))
 
     def _confirm(self, batch: Batch, outcome: Audit | None) -> None:
+        """Keep a batch's edits if nothing speaks against them, or else try each half of it."""
         objection = None if outcome is None else self._objection(batch, outcome)
         if outcome is not None and objection is None:
             self._keep(batch, outcome)
@@ -235,6 +254,7 @@ class EditSearch:
             self._confirm(half, self._tried(half))
 
     def _keep(self, won: Batch, outcome: Audit) -> None:
+        """Add a confirmed batch to the kept edits, without any edit that it can do without."""
         for item, trial in won.items():
             # Every smaller set has been tried already, unless this is one of many edits at once.
             for spare in trial if len(trial) > 2 else ():
@@ -251,7 +271,7 @@ class EditSearch:
                 self.attempts.pop(item, None)
 
     def _drop_needless(self) -> None:
-        """A later edit, further up the code, may do an earlier one's work too."""
+        """Drop each kept edit whose work is done by a later one, further up the code."""
         for at, (item, trial) in enumerate(self._won):
             later, all_kept = changes_of(each for _, each in self._won[at + 1 :]), self.kept
             if item in self.first.by_item and self.finder.behind(self.first.by_item[item], later):

@@ -1,4 +1,4 @@
-"""The order in which edits are tried for one value, alone and together."""
+"""Choose the order in which edits are tried for one value, alone and together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +13,11 @@ _MOST_KNOWN, _MOST_OPTIONS, _MOST_PAIRS = 12, 18, 8
 
 def changes_of(trials: Iterable[Trial]) -> list[Change]:
     return list(dict.fromkeys(change for trial in trials for each in trial for change in each.changes))
+
+
+def is_a_guess(trial: Trial) -> bool:
+    """Tell whether a trial has an option that a search found, and not only known differences."""
+    return any(suspect.is_searched for suspect in trial)
 
 
 def trials_of(known: Sequence[Suspect], options: Callable[[], Sequence[Suspect]]) -> Iterator[Trial]:

@@ -14,7 +14,7 @@ FEW, SOME, MANY, MOST, ALL = 0.03, 0.08, 0.3, 0.7, 1.0
 
 
 class RowCopy(NamedTuple):
-    """A new row. It is copied after the other changes of its run, so that it stays like its model."""
+    """This is a new row. It is copied after the other changes of its run, so that it stays like its model."""
 
     model: int
     own_cells: Mapping[int, Any]  # by the columns' positions
@@ -22,7 +22,7 @@ class RowCopy(NamedTuple):
 
 @dataclass(frozen=True)
 class TableChange:
-    """Rows and columns go by their positions in the user's file."""
+    """This is what a variation does. Rows and columns go by their positions in the user's file."""
 
     cells: Mapping[tuple[int, int], Any] = field(default_factory=dict)  # new values, by row and column
     dropped: Sequence[int] = ()
@@ -31,7 +31,7 @@ class TableChange:
 
     @property
     def precedence(self) -> tuple[bool, bool, int]:
-        """Its rank where changes compete for cells: gaps, which show most faults, and then small ones."""
+        """This is its rank where changes compete for cells: gaps, which show most faults, then small ones."""
         leaves_gaps = isinstance(next(iter(self.cells.values()), None), Gap)
         return bool(self.dropped), not leaves_gaps, len(self.cells)
 

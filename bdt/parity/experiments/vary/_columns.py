@@ -27,7 +27,7 @@ YEAR_IN_TEXT = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A column of a user's table. Its properties guess, from its values, what part it plays in the study."""
+    """This is a column of a user's table. Its properties guess, from its values, what part it plays."""
 
     name: str
     position: int
@@ -42,7 +42,7 @@ class Column:
 
     @cached_property
     def filled_rows(self) -> list[int]:
-        """The rows that have a value to vary. An infinity stands for no value, and so does 9999-12-31."""
+        """These rows have a value to vary. An infinity stands for no value, and so does 9999-12-31."""
         return [row for row, value in enumerate(self.values) if _is_ordinary(value)]
 
     def rows_with(self, value: Any) -> list[int]:
@@ -58,7 +58,7 @@ class Column:
 
     @cached_property
     def quartiles(self) -> list[float]:
-        """Three of its own values."""
+        """These are the three of its own values that stand at its quartiles."""
         ordered = sorted(self.counts.elements())
         return [ordered[quarter * len(ordered) // 4] for quarter in (1, 2, 3)]
 
@@ -80,12 +80,12 @@ class Column:
 
     @cached_property
     def is_time(self) -> bool:
-        """Whether it holds dates, times or periods, in any spelling."""
+        """Tell whether it holds dates, times or periods, in any spelling."""
         return self.is_date or (self.is_text and all(map(_TIME.fullmatch, self.counts)))
 
     @property
     def holds_years(self) -> bool:
-        """Whether each value is a year, or a text such as "2023-04" that has one."""
+        """Tell whether each value is a year, or a text such as "2023-04" that has one."""
         if self.is_text:
             return self.is_time and all(map(YEAR_IN_TEXT.search, self.counts))
         return self.is_numeric and not self.is_measurement and all(value in _YEARS for value in self.counts)
@@ -105,7 +105,7 @@ class Column:
 
     @cached_property
     def is_observed(self) -> bool:
-        """Whether it holds outcomes or measurements, and does not name a subject, a time or a treatment."""
+        """Tell whether it holds outcomes or measurements, and names no subject, time or treatment."""
         if self.is_key or not (self.is_numeric or self.is_yes_or_no):
             return False
         is_balanced = len(set(self.counts.values())) == 1
@@ -118,7 +118,7 @@ class Column:
 
     @cached_property
     def is_rating(self) -> bool:
-        """Whether it was observed on a scale of a few points, such as 1 to 5, or yes and no."""
+        """Tell whether it was observed on a scale of a few points, such as 1 to 5, or yes and no."""
         if not self.is_observed or self.is_yes_or_no:
             return self.is_observed
         return not self.decimals and len(self.counts) <= min(_MOST_CODES, len(self.values) / 2)
@@ -129,12 +129,12 @@ class Column:
 
     @property
     def is_factor(self) -> bool:
-        """Whether it names the subject, period or treatment that several rows share."""
+        """Tell whether it names the subject, period or treatment that several rows share."""
         return len(self.counts) > 1 and not (self.is_unique or self.is_observed)
 
     @cached_property
     def has_levels(self) -> bool:
-        """Whether it sorts the rows into a few classes, as a factor or as a rating."""
+        """Tell whether it sorts the rows into a few classes, as a factor or as a rating."""
         return 1 < len(self.counts) <= _MOST_LEVELS and not (
             self.is_unique or self.is_measurement or self.is_time
         )
@@ -145,17 +145,17 @@ class Column:
 
     @cached_property
     def is_binary(self) -> bool:
-        """Whether it can only be true or false."""
+        """Tell whether it can only be true or false."""
         return {str(value).lower() for value in self.counts} <= {"0", "1", "0.0", "1.0", "true", "false"}
 
     @property
     def could_be_zero(self) -> bool:
-        """Whether zero lies no further below its values than they are spread."""
+        """Tell whether zero lies no further below its values than they are spread."""
         return self.is_measurement and 2 * self.range[0] <= self.range[1]
 
     @property
     def could_be_negative(self) -> bool:
-        """Whether it comes near zero, and holds no counts."""
+        """Tell whether it comes near zero, and holds no counts."""
         return self.could_be_zero and (
             self.decimals > 0 or self.range[0] < 0 or self.range[1] > _MOST_COUNTED
         )
@@ -172,7 +172,7 @@ class Column:
 
     @cached_property
     def new_value(self) -> Any:
-        """A level or a key that it lacks. A text is in the others' case, and sorts early."""
+        """This is a level or a key that it lacks. A text is in the others' case, and sorts early."""
         if not self.is_text:
             return self.range[1] + 1
         models = "".join(self.counts)

@@ -13,7 +13,7 @@ from bdt.parity.experiments.vary._tables import DataFile
 
 @dataclass(frozen=True, eq=False)
 class Variation:
-    """One kind of change, made to one column or to one whole table."""
+    """This is one kind of change, made to one column or to one whole table."""
 
     description: str
     file: DataFile
@@ -22,7 +22,7 @@ class Variation:
 
     @property
     def changes_the_rows(self) -> bool:
-        """Whether it adds, drops or moves rows, or changes what identifies them."""
+        """Tell whether it adds, drops or moves rows, or changes what identifies them."""
         is_an_id = self.column is not None and self.column.identifies_rows
         return bool(is_an_id or self.change.dropped or self.change.added or self.change.order)
 

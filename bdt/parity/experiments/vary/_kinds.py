@@ -1,4 +1,4 @@
-"""The table of the ways in which real data vary."""
+"""List the ways in which real data vary."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Bundle(IntEnum):
 
 @dataclass(frozen=True)
 class ColumnKind:
-    """A kind that gives one variation for each column that it suits."""
+    """This kind gives one variation for each column that it suits."""
 
     description: str  # with {} for the column's name
     suits: Callable[[Column], bool]
@@ -48,14 +48,14 @@ class ColumnKind:
 
 @dataclass(frozen=True)
 class TableKind:
-    """A kind that gives one variation for each table that it suits."""
+    """This kind gives one variation for each table that it suits."""
 
     description: str
     suits: Callable[[DataFile], bool]
     change: Callable[[DataFile, Random], TableChange]
 
 
-def _measured(column: Column) -> bool:
+def _is_measurement(column: Column) -> bool:
     return column.is_measurement
 
 
@@ -75,7 +75,7 @@ def _is_no_lookup(file: DataFile) -> bool:
 
 KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
     Bundle.VALUES: [
-        ColumnKind("other values in {}", _measured, in_rows(ALL, values.jittered)),
+        ColumnKind("other values in {}", _is_measurement, in_rows(ALL, values.jittered)),
         ColumnKind("later dates in {}", lambda c: c.is_date, in_rows(ALL, values.later_date)),
         ColumnKind("later years in {}", lambda c: c.holds_years, in_rows(ALL, values.later_year)),
         TableKind("another order of rows", lambda file: True, rows.shuffled_rows),
@@ -86,7 +86,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
             lambda c: c.has_levels and c.is_text_or_numeric,
             values.reversed_values,
         ),
-        ColumnKind("higher values in {}", _measured, in_rows(ALL, values.shifted_by(1))),
+        ColumnKind("higher values in {}", _is_measurement, in_rows(ALL, values.shifted_by(1))),
         TableKind("a twin for each group", _is_no_lookup, rows.twin_groups),
     ],
     Bundle.SIZES: [
@@ -95,7 +95,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         TableKind("far fewer rows", _is_no_lookup, rows.far_fewer_rows),
     ],
     Bundle.EDGES: [
-        ColumnKind("ties in {}", _measured, values.ties),
+        ColumnKind("ties in {}", _is_measurement, values.ties),
         ColumnKind(
             "values in {} that the scripts name",
             lambda c: bool(values.thresholds_of(c)),
@@ -110,7 +110,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
             lambda c: c.is_measurement and 0 < c.decimals <= _MOST_DECIMALS,
             in_rows(SOME, values.with_two_more_decimals),
         ),
-        ColumnKind("values in {} beyond its range", _measured, values.beyond_the_range),
+        ColumnKind("values in {} beyond its range", _is_measurement, values.beyond_the_range),
         ColumnKind("negative values in {}", lambda c: c.could_be_negative, in_rows(FEW, values.negated)),
         ColumnKind(
             "earlier dates in {}", lambda c: c.is_date and not c.is_key, in_rows(SOME, values.earlier_date)
@@ -118,7 +118,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind("a level of {} with one row", _has_three_levels, rows.level_with_one_row),
     ],
     Bundle.REPEATS: [
-        ColumnKind("only three values in {}", _measured, in_rows(ALL, values.nearest_quartile)),
+        ColumnKind("only three values in {}", _is_measurement, in_rows(ALL, values.nearest_quartile)),
         TableKind("repeated rows", _is_no_lookup, rows.repeated_rows),
         ColumnKind(
             "a key in {} with two matches", lambda c: c.is_key and c.is_unique, rows.key_with_two_matches
@@ -131,7 +131,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind("other labels in {}", lambda c: c.has_levels, in_rows(SOME, values.value_of_another_row)),
     ],
     Bundle.LOSSES: [
-        ColumnKind("lower values in {}", _measured, in_rows(ALL, values.shifted_by(-1))),
+        ColumnKind("lower values in {}", _is_measurement, in_rows(ALL, values.shifted_by(-1))),
         TableKind("fewer rows", _is_no_lookup, rows.fewer_rows),
         ColumnKind("a lost level of {}", _has_three_levels, rows.lost_level),
     ],
@@ -167,7 +167,9 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         TableKind("more rows", _is_no_lookup, rows.more_rows),
     ],
     Bundle.GROUPS: [
-        ColumnKind("a group with much higher values in {}", _measured, in_a_group(values.shifted_by(3))),
+        ColumnKind(
+            "a group with much higher values in {}", _is_measurement, in_a_group(values.shifted_by(3))
+        ),
         ColumnKind(
             "a group with only the highest value in {}", lambda c: c.is_rating, in_a_group(values.highest)
         ),
@@ -176,7 +178,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ),
         TableKind("groups of the sizes that the scripts name", _is_no_lookup, rows.groups_of_named_sizes),
     ],
-    Bundle.GAPS_IN_NUMBERS: [ColumnKind("gaps in {}", _measured, values.gaps)],
+    Bundle.GAPS_IN_NUMBERS: [ColumnKind("gaps in {}", _is_measurement, values.gaps)],
     Bundle.GAPS_IN_LABELS: [
         ColumnKind("gaps in {}", lambda c: bool(c.counts) and not c.is_measurement, values.gaps),
     ],

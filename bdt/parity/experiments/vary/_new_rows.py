@@ -1,4 +1,4 @@
-"""The variations that add, drop or move a table's rows. `_kinds` names each, and says what it suits."""
+"""These variations add, drop or move a table's rows. `_kinds` names each, and says what it suits."""
 
 import re
 from itertools import cycle, islice
@@ -48,12 +48,21 @@ def further_years(file: DataFile, random: Random) -> TableChange:
     years = {row: year_of(times[0].values[row]) for row in times[0].filled_rows}
     first, last = min(years.values()), max(years.values())
     span, added = min(last - first + 1, _MOST_FURTHER_YEARS), []
-    for row in (row for row, year in years.items() if year + span > last):
-        old = {column.position: column.values[row] for column in times if column.values[row] in column.counts}
-        if not any(_NOT_IN_EVERY_YEAR.search(str(value)) for value in old.values()):
-            later = {position: years_later(value, span) for position, value in old.items()}
+    for row, year in years.items():
+        if year + span > last and (later := _later_times(row, times, span)):
             added.append(RowCopy(row, _new_observation(file, row, random, number=row) | later))
     return TableChange(added=added)
+
+
+def _later_times(row: int, times: list[Column], years: int) -> dict[int, Any]:
+    """Return a row's times, so many years later.
+
+    Return none if it has a day or a week that most years lack.
+    """
+    old = {column.position: column.values[row] for column in times if column.values[row] in column.counts}
+    if any(_NOT_IN_EVERY_YEAR.search(str(value)) for value in old.values()):
+        return {}
+    return {position: years_later(value, years) for position, value in old.items()}
 
 
 def _new_observation(file: DataFile, row: int, random: Random, number: int) -> dict[int, Any]:

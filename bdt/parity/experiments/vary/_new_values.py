@@ -1,4 +1,4 @@
-"""The variations that put new values in a table's cells. `_kinds` names each, and says what it suits."""
+"""These variations put new values in a table's cells. `_kinds` names each, and says what it suits."""
 
 import re
 from collections.abc import Callable

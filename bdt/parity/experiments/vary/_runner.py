@@ -32,7 +32,7 @@ _LONGEST_SUMMARY, _MANY_GAPS = 50, 0.2
 
 @dataclass(frozen=True)
 class VariedRun:
-    """What one set of other data showed."""
+    """This is what one set of other data showed."""
 
     objection: str = ""  # why some results, or all, could not be judged
     divergences: Mapping[str, Divergence] = field(default_factory=dict)  # by name
@@ -198,7 +198,7 @@ class VariationRunner:
 
     @cached_property
     def _always_ill_conditioned(self) -> set[tuple[str, int]]:
-        """The places of the fits that are ill-conditioned on the user's own data, such as saturated ones."""
+        """These are the places of the fits that are ill-conditioned even on the user's own data."""
         self.runs += 1
         with ExitStack() as stack:
             trace = _finished(self._start_r({}, stack))

@@ -27,7 +27,7 @@ Group = Sequence[Variation]
 
 @dataclass(frozen=True, eq=False)
 class GroupTrial:
-    """One run of both sides on some variations."""
+    """This is one run of both sides on some variations."""
 
     rank: int  # of the bundle that they come from
     group: Group
@@ -35,7 +35,7 @@ class GroupTrial:
 
 
 class VariationSearch:
-    """One search, which `run` carries out. Its results are then read from its attributes."""
+    """This is one search, which `run` carries out. Its results are then read from its attributes."""
 
     def __init__(self, runner: VariationRunner) -> None:
         self._runner = runner

@@ -43,7 +43,10 @@ class Shrinker:
         return self._with(kept), shown
 
     def _samples(self) -> Iterator[Positions]:
-        """A third of each sample is changed rows. The rest are spread out, so that they hold most levels."""
+        """Yield ever larger samples.
+
+        A third of each is changed rows, and the rest are spread over the table.
+        """
         changed = [at for at, row in enumerate(self._rows) if row.is_changed]
         others = [at for at, row in enumerate(self._rows) if not row.is_changed]
         size = _SMALLEST_SAMPLE
@@ -83,6 +86,9 @@ def _spread(positions: Sequence[int], count: int) -> list[int]:
 
 
 def _without_a_block(kept: Positions, blocks: int) -> list[Positions]:
-    """Every so-many-th row is a block, since neighbouring rows often belong to one group."""
+    """Return the rows without each block in turn.
+
+    A block is every so-many-th row, since neighbouring rows often belong to one group.
+    """
     blocks = min(blocks, len(kept))
     return [tuple(row for at, row in enumerate(kept) if at % blocks != block) for block in range(blocks)]

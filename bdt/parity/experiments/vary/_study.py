@@ -15,7 +15,7 @@ from bdt.parity.experiments.vary._tables import is_a_table, read_tables
 
 
 class VariationStudy:
-    """One comparison on other data, which `of_variations` or `of_folder` carries out.
+    """This is one comparison on other data, which `of_variations` or `of_folder` carries out.
 
     A repair then finds here the data that it must work on.
     """

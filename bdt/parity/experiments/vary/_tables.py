@@ -28,7 +28,7 @@ _CONSTANT = re.compile(r"[\w.]+ *(<-|=) *(c\(|as\.Date\(|\[|\()?[-\d\s.,\"'Inf]+
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """A table that both sides read."""
+    """This is a table that both sides read."""
 
     name: str  # its path in R's project
     path: Path
@@ -41,7 +41,7 @@ class DataFile:
 
     @property
     def is_a_lookup(self) -> bool:
-        """Whether it has one row for each key of another table."""
+        """Tell whether it has one row for each key of another table."""
         return any(column.is_key and column.is_unique for column in self.columns)
 
 

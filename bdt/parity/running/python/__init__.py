@@ -1,5 +1,5 @@
-"""What runs inside the port's own interpreter.
+"""These files run inside the port's own interpreter.
 
-That may be Python 3.8, with neither bdt nor numpy. So these files import only the standard library, and
-IPython for a notebook. `main.py` loads them as a package of their own.
+That may be Python 3.8, with neither bdt nor numpy. So they import only the standard library, and IPython for
+a notebook. `main.py` loads them as a package of their own.
 """

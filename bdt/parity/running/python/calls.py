@@ -23,9 +23,10 @@ _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENE
 
 
 class CallWatch:
-    """`is_wanted` tells the project's code from libraries'.
+    """This follows the calls of the project's own code.
 
-    `ended` is given each frame that is done, and `failed` each that an error reaches.
+    `is_wanted` tells that code from libraries'. `ended` is given each frame that is done, and `failed` each
+    that an error reaches.
     """
 
     def __init__(

@@ -27,7 +27,7 @@ _MOST_FRAMES_UP = 12
 
 
 class _Page:
-    """What has been drawn on a figure since it was last read."""
+    """This notes which statements have drawn on a figure since it was last read."""
 
     def __init__(self, number: int) -> None:
         self.number = number
@@ -35,7 +35,7 @@ class _Page:
 
 
 class FigureWatch:
-    """`reader` is the module that turns a figure into a record."""
+    """This hooks into matplotlib. `reader` is the module that turns a figure into a record."""
 
     def __init__(self, recorder: Recorder, folder: str, reader: Any) -> None:
         self._recorder, self._folder, self._reader = recorder, folder, reader
@@ -59,6 +59,7 @@ class FigureWatch:
         sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        """Set a module's hooks once it is loaded. Python asks this, since the watch is in `sys.meta_path`."""
         spec: Any = PathFinder.find_spec(name, path) if name in self._hooks else None
         if spec is not None:
             load = spec.loader.exec_module
@@ -137,7 +138,10 @@ class FigureWatch:
             self._deliver_if_unseen(figure)
 
     def _close_shown(self, *ignored: Any) -> None:
-        """On a screen, a figure that was shown is gone, so the next plot starts a new one."""
+        """Close the figures that were shown.
+
+        On a screen they would be gone, so the next plot is a new one.
+        """
         if self._shown and not _is_called_by("matplotlib.pyplot", "savefig"):
             shown, self._shown = self._shown, []
             for figure in shown:
@@ -162,7 +166,10 @@ class FigureWatch:
             self._deliver(figure)
 
     def _deliver(self, figure: Any, target: Any = None) -> None:
-        """A figure that is delivered twice, as when it is both saved and shown, counts once."""
+        """Save what a figure shows.
+
+        One that is delivered twice, as when it is saved and shown, counts once.
+        """
         with self._recorder.quietly():
             record = _read(self._reader.read_figure, figure)
             content = _hash_of(record)
@@ -239,7 +246,7 @@ def _hash_of(record: Any) -> bytes:
 
 
 def _portable(record: Any, without: tuple[str, ...] = ()) -> Any:
-    """Arrays become their bytes, since bdt's numpy may be older than the port's."""
+    """Return a record with its arrays as bytes, since bdt's numpy may be older than the port's."""
     if isinstance(record, dict):
         return {name: _portable(part, without) for name, part in record.items() if name not in without}
     if isinstance(record, list) and not (record and type(record[0]) is str):

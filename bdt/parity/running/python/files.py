@@ -10,6 +10,8 @@ import sys
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
+from .job import Job
+
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_TRUNC
 # A function whose name starts like this only reads the files that it is given.
 _READER = re.compile(r"read|scan|load")
@@ -19,11 +21,12 @@ _RUN_COMMANDS = ("_audit", "__init__", "run", "call", "check_call", "check_outpu
 
 
 class FileWatch:
-    """`locate` gives the running statements' numbers, and the function that the innermost has called."""
+    """This sees the port's use of files, through Python's audit hooks.
 
-    def __init__(
-        self, job: dict[str, Any], libraries: list[str], locate: Callable[[], tuple[list[int], str]]
-    ) -> None:
+    `locate` gives the running statements' numbers, and the function that the innermost has called.
+    """
+
+    def __init__(self, job: Job, libraries: list[str], locate: Callable[[], tuple[list[int], str]]) -> None:
         self._job, self._locate = job, locate
         self._libraries = tuple(folder + os.sep for folder in libraries)
         # This log is written at once, so that it also serves if Python is killed, or has forked.
@@ -38,7 +41,7 @@ class FileWatch:
         expand, change_folder = os.path.expanduser, os.chdir
 
         def expanduser(path: Any) -> Any:
-            """polars and pyarrow open their files outside Python, but expand each path first."""
+            """Note a path, since polars and pyarrow open their files outside Python but expand each first."""
             self._note("name", expand(path))
             return expand(path)
 
@@ -79,7 +82,7 @@ class FileWatch:
             self._note_command(repr(arguments[:2]))
 
     def _note_command(self, words: str) -> None:
-        """Another program may write any file, and the recorder would not see it."""
+        """Copy the linked files that another program may write, since the recorder would not see that."""
         is_users = self._locate()[1] in _RUN_COMMANDS
         for path in [path for path in self._linked if is_users or os.path.basename(path) in words]:
             self.is_busy = True
@@ -115,7 +118,7 @@ class FileWatch:
             raise PermissionError(f"A trial may not change {path}.")
 
     def _unshare(self, path: str) -> None:
-        """The copy of the project holds links in place of large files. This makes one of them a true copy."""
+        """Turn the link to a large file into a true copy, so that a write leaves the user's own alone."""
         self._linked.remove(path)
         if os.path.exists(path):
             os.remove(path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import product
 from typing import Any, Iterator
 
 _MOST_LEVELS = 30
@@ -10,29 +11,48 @@ _MOST_BASELINES = 5
 _CONTRASTS = ("Sum", "Poly", "Helmert")
 
 
-def other_formulas(formula: str, data: Any) -> Iterator[str]:
-    """Yield the likeliest first. `data` is the table that the model is fitted to."""
-    response, tilde, terms = formula.rpartition("~")
+def other_formulas(formula: str, data: Any) -> list[str]:
+    """Return other readings of a formula, the likeliest first. `data` is the table that it is fitted to."""
+    terms = formula.rpartition("~")[2]
     levels = {name: _levels_of(data[name]) for name in re.findall(r"\w+", formula) if name in data.columns}
     factors = [name for name in levels if 1 < len(levels[name]) <= _MOST_LEVELS and _term(name).search(terms)]
+    # These are numbers that the formula takes as such, and R may have taken as a factor.
     codes = [name for name in factors if data[name].dtype.kind in "iuf" and f"C({name}" not in terms]
+    found = [
+        *(_with_factors(formula, [name]) for name in codes),
+        _with_factors(formula, codes),
+        *_with_either_class(formula, levels),
+        *_with_other_contrasts(formula, [name for name in factors if name not in codes] or codes, levels),
+    ]
+    return [other for other in dict.fromkeys(found) if other != formula]
 
-    def with_factors(names: list[str], contrast: str = "") -> str:
-        reworded = terms
-        for name in names:
-            code = f"C({name}, {contrast})" if contrast else f"C({name})"
-            reworded = _term(name).sub(code.replace("\\", r"\\"), reworded)
-        return response + tilde + reworded
 
-    found = [with_factors([name]) for name in codes] + [with_factors(codes)]
-    if len(classes := levels.get(outcome := response.strip(), [])) == 2:
-        found += [f"I(1 * ({outcome} == {each!r})) ~{terms}" for each in classes[::-1]]
-    factors = [name for name in factors if name not in codes] or codes
-    found += [with_factors(factors, contrast) for contrast in _CONTRASTS]
+def _with_factors(formula: str, names: list[str], contrast: str = "") -> str:
+    response, tilde, terms = formula.rpartition("~")
+    for name in names:
+        code = f"C({name}, {contrast})" if contrast else f"C({name})"
+        terms = _term(name).sub(code.replace("\\", r"\\"), terms)
+    return response + tilde + terms
+
+
+def _with_either_class(formula: str, levels: dict[str, list[Any]]) -> list[str]:
+    """Return a formula with each of its outcome's two classes as the one that is modelled."""
+    response, _, terms = formula.rpartition("~")
+    classes = levels.get(outcome := response.strip(), [])
+    return (
+        [f"I(1 * ({outcome} == {level!r})) ~{terms}" for level in classes[::-1]] if len(classes) == 2 else []
+    )
+
+
+def _with_other_contrasts(formula: str, factors: list[str], levels: dict[str, list[Any]]) -> Iterator[str]:
+    """Yield a formula with other contrasts for all factors, then other baselines and contrasts for each."""
+    for contrast in _CONTRASTS:
+        yield _with_factors(formula, factors, contrast)
     for name in factors:
-        found += [with_factors([name], f"Treatment({each!r})") for each in levels[name][1:_MOST_BASELINES]]
-    found += [with_factors([name], contrast) for name in factors for contrast in _CONTRASTS]
-    yield from (each for each in dict.fromkeys(found) if each != formula)
+        for baseline in levels[name][1:_MOST_BASELINES]:
+            yield _with_factors(formula, [name], f"Treatment({baseline!r})")
+    for name, contrast in product(factors, _CONTRASTS):
+        yield _with_factors(formula, [name], contrast)
 
 
 def _levels_of(column: Any) -> list[Any]:

@@ -48,9 +48,10 @@ def only_computes(function: Any) -> bool:
 
 
 def may_be_repeated(function: Any, arguments: list[Any]) -> bool:
-    """Only a plain reader may be given a file, since an option such as a mode could overwrite it.
+    """Tell whether a call can safely be made again with other options.
 
-    Nor is a reader asked again for what is no file, such as a database or an address.
+    Only a plain reader may be given a file, since an option such as a mode could overwrite it. Nor is a
+    reader asked again for what is no file, such as a database or an address.
     """
     paths = (argument for argument in arguments if isinstance(argument, (str, os.PathLike)))
     has_a_file = any(os.path.isfile(path) for path in paths)
@@ -68,20 +69,29 @@ def related_functions(call: Any, full_name: str, r_functions: list[str]) -> list
     arguments = [*call.arguments, *call.named.values()]
     if owner is None or _OPENS.match(own) or max(map(_size, [owner, *arguments])) > _MOST_VALUES:
         return []
-    see_also = _SEE_ALSO.search(inspect.getdoc(call.function) or "")
-    named = set(re.findall(r"\w+", see_also[1])) if see_also else set()
-    named.update(_OF_A_DISTRIBUTION if own in _OF_A_DISTRIBUTION else ())
-    r_names = [_stem_of(name) for name in r_functions if len(name) >= _STEM_LENGTH]
+    named = _named_in_the_docs(call.function, own)
+    r_stems = tuple(_stem_of(name) for name in r_functions if len(name) >= _STEM_LENGTH)
     found = []
-    for name in (name for name in dir(owner) if name != own and not name.startswith("_")):
-        is_like_rs = any(_are_alike(name, each) for each in r_names)
-        if not (is_like_rs or name in named or _are_alike(name, own)):
-            continue
+    for name in _neighbours(owner, own, named, r_stems):
         function = _function_named(owner, name)
         if function and only_computes(function) and may_be_repeated(function, arguments):
-            is_likely = _stem_of(own) not in r_names and any(_stem_of(name).startswith(n) for n in r_names)
+            is_likely = _stem_of(own) not in r_stems and _stem_of(name).startswith(r_stems)
             found.append(Related(name, function, is_likely))
-    return sorted(found, key=lambda each: (not each.is_likely, each.name not in named))
+    return sorted(found, key=lambda related: (not related.is_likely, related.name not in named))
+
+
+def _named_in_the_docs(function: Any, name: str) -> set[str]:
+    see_also = _SEE_ALSO.search(inspect.getdoc(function) or "")
+    named = set(re.findall(r"\w+", see_also[1])) if see_also else set()
+    return named.union(_OF_A_DISTRIBUTION if name in _OF_A_DISTRIBUTION else ())
+
+
+def _neighbours(owner: Any, own: str, named: set[str], r_stems: tuple[str, ...]) -> list[str]:
+    """Return the other public names of a module or an object that are `named`, or like its own or R's."""
+    public = (name for name in dir(owner) if name != own and not name.startswith("_"))
+    return [
+        name for name in public if name in named or any(_are_alike(name, like) for like in (own, *r_stems))
+    ]
 
 
 def _resolved(path: str) -> Any:
@@ -90,7 +100,7 @@ def _resolved(path: str) -> Any:
 
 
 def _function_named(owner: Any, name: str) -> Any:
-    """Return None for a module, a property, or an object that merely can be called."""
+    """Return a function of a module or an object, or None if the name stands for anything else."""
     try:
         function = getattr(owner, name)
     except Exception:  # a property may raise anything

@@ -11,7 +11,10 @@ import re
 import sys
 import traceback
 import types
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
+
+if TYPE_CHECKING:
+    from .job import Job
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _BDT = os.path.normpath(os.path.join(_HERE, "..", "..", ".."))
@@ -29,14 +32,14 @@ def _load(name: str) -> Any:
     return importlib.import_module(f"{_PACKAGE}.{name}")
 
 
-def _converter(job: dict[str, Any]) -> Callable[[Any, str], Any]:
+def _converter(job: Job) -> Callable[[Any, str], Any]:
     fits = _load_file("_bdt_fits", os.path.join(_HERE, "..", "..", "objects", "_python_fits.py"))
     adapters = _load_file("_bdt_adapters", job["adapters"]).ADAPTERS if job["adapters"] else {}
-    porter, wanted = _load("portable").Porter, set(job["wanted"])
+    converter, wanted = _load("portable").PortableConverter, set(job["wanted"])
 
     def convert(value: Any, name: str) -> Any:
         is_wanted = re.sub(r"[_. ]", "", name).casefold() in wanted or "*" in wanted
-        return porter(lambda each: fits.parts_of(each, adapters), is_wanted)(value)
+        return converter(lambda each: fits.parts_of(each, adapters), is_wanted)(value)
 
     return convert
 
@@ -46,7 +49,7 @@ def _libraries() -> list[str]:
     return [*installed, os.path.dirname(os.__file__), _BDT]
 
 
-def _run(job: dict[str, Any], recorder: Any) -> int:
+def _run(job: Job, recorder: Any) -> int:
     """Run the port, and return its exit status."""
     if job["cells"] is not None and importlib.util.find_spec("IPython") is None:
         recorder.log.append({"kind": "failure", "lacks": "IPython"})

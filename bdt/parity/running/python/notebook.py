@@ -11,6 +11,7 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from .job import Job, NotebookCell
 from .recorder import Recorder
 from .statements import CodeSource
 
@@ -37,7 +38,7 @@ class _Display(DisplayHook):  # type: ignore[misc]
 
 class _Shell(InteractiveShell):  # type: ignore[misc]
     recorder: Recorder
-    cell: dict[str, Any]
+    cell: NotebookCell
     goes_on = False
     _is_in_a_statement = False
 
@@ -88,7 +89,7 @@ class _Shell(InteractiveShell):  # type: ignore[misc]
         return False
 
 
-def run_notebook(job: dict[str, Any], recorder: Recorder) -> dict[str, Any]:
+def run_notebook(job: Job, recorder: Recorder) -> dict[str, Any]:
     """Run the cells, and return their variables."""
     config = Config(
         {"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor", "xmode": "Plain"}}
@@ -99,7 +100,7 @@ def run_notebook(job: dict[str, Any], recorder: Recorder) -> dict[str, Any]:
     _keep_from_the_shell(shell)
     _watch_display(shell)
     recorder.variables.start(shell.user_ns)
-    for shell.cell in job["cells"]:
+    for shell.cell in job["cells"] or ():
         outcome = shell.run_cell(shell.cell["source"], store_history=True)
         recorder.figures.show_all()
         if not (

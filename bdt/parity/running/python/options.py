@@ -17,6 +17,7 @@ from collections import Counter
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator, NamedTuple
 
+from .job import Clues, FoundOption
 from .libraries import may_be_repeated, only_computes, related_functions
 from .r_numbers import count_hits
 from .variants import LibraryCall, Variant
@@ -36,12 +37,12 @@ _UNKNOWN = _Outcome(None, 0)
 
 
 class OptionWatch:
-    """The edited port calls this with the number of a site, the function there, and its full name.
+    """This wraps the suspected calls, and searches their options as they are made.
 
-    `clues` is what R's side offers: its differing numbers, and its calls' names and numeric arguments.
+    The edited port calls it with the number of a site, the function there, and that function's full name.
     """
 
-    def __init__(self, recorder: Any, portable: Callable[[Any, str], Any], clues: dict[str, Any]) -> None:
+    def __init__(self, recorder: Any, portable: Callable[[Any, str], Any], clues: Clues) -> None:
         self._recorder, self._portable, self._clues = recorder, portable, clues
         self._calls: Counter[int] = Counter()
         self._seconds = 0.0
@@ -65,31 +66,45 @@ class OptionWatch:
         return watched
 
     def _search(self, site: int, call: LibraryCall, full_name: str, own: _Outcome) -> None:
+        """Log each variant of a call that holds more of R's numbers, or is likely and changes its result."""
         related = related_functions(call, full_name, self._clues["functions"])
         can_tell = own.fingerprint is not None and self._seconds < _MOST_SECONDS
-        seen, most_hits, start = {own.fingerprint}, own.hits, time.monotonic()
+        may_combine = can_tell and bool(self._clues["numbers"])
+        seen, most_hits, deadline = {own.fingerprint}, own.hits, time.monotonic() + _MOST_SECONDS_AT_A_SITE
         for tries, variant in enumerate(call.variants(related, can_tell), 1):
-            is_late = time.monotonic() - start > _MOST_SECONDS_AT_A_SITE
-            if variant.changes > 1 and (is_late or not can_tell or not self._clues["numbers"]):
+            if variant.changes > 1 and not (may_combine and time.monotonic() <= deadline):
                 break
-            outcome = self._tried(variant) if self._seconds < _MOST_SECONDS else _UNKNOWN
+            outcome = self._tried(variant)
             if outcome is None or (outcome.fingerprint is not None and outcome.fingerprint in seen):
                 continue
             # A variant with more changes must explain more than any with fewer.
-            is_a_hit = outcome.hits > (most_hits if variant.changes > 1 else own.hits)
-            is_alike = variant.related is None or outcome.kind is own.kind
-            if is_a_hit or (variant.is_likely and is_alike):
-                seen.add(outcome.fingerprint)
-                most_hits = max(most_hits, outcome.hits)
-                evidence = {
-                    "has_effect": outcome.fingerprint is not None,
-                    "hits": outcome.hits - own.hits if is_a_hit else 0,
-                    "tries": tries if is_a_hit else 1,
-                }
-                self._recorder.log.append({"kind": "option", "site": site, **variant.record(), **evidence})
+            if outcome.hits > (most_hits if variant.changes > 1 else own.hits):
+                self._log(site, variant, outcome, outcome.hits - own.hits, tries)
+            elif variant.is_likely and (variant.related is None or outcome.kind is own.kind):
+                self._log(site, variant, outcome, hits=0, tries=1)
+            else:
+                continue
+            seen.add(outcome.fingerprint)
+            most_hits = max(most_hits, outcome.hits)
+
+    def _log(self, site: int, variant: Variant, outcome: _Outcome, hits: int, tries: int) -> None:
+        option = FoundOption(
+            kind="option",
+            site=site,
+            keywords=[(name, variant.call.code_for(name, value)) for name, value, _ in variant.settings],
+            positional=variant.call.positional,
+            arrangement=variant.arrangement,
+            function=variant.related.name if variant.related else "",
+            has_effect=outcome.fingerprint is not None,
+            hits=hits,
+            tries=tries,
+        )
+        self._recorder.log.append(option)
 
     def _tried(self, variant: Variant) -> _Outcome | None:
-        """Return None if the library refuses the variant, which it may do in any way."""
+        """Make a variant of a call. Return None if the library refuses it, which it may do in any way."""
+        if self._seconds >= _MOST_SECONDS:
+            return _UNKNOWN
         start = time.monotonic()
         try:
             with _time_limit(_MOST_SECONDS_OF_A_CALL):
@@ -120,7 +135,7 @@ class OptionWatch:
 
 @contextmanager
 def _memory_limit() -> Iterator[None]:
-    """Exchanged or transposed arguments may ask for any amount, which Linux would grant until it ran out."""
+    """Limit the memory on Linux, which would grant exchanged or transposed arguments any amount."""
     if sys.platform != "linux":
         yield
         return

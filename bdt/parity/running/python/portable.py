@@ -1,6 +1,6 @@
-"""Any value as builtin types, so that it can be read where numpy and pandas are of other versions.
+"""Convert any value to builtin types, so that it can be read with other versions of numpy and pandas.
 
-A tuple is a tag and its fields. `bdt.parity.recording._revive` is the way back.
+A tuple is a tag and its fields. `bdt.parity.recording._revive` converts them back.
 """
 
 from __future__ import annotations
@@ -20,8 +20,11 @@ _AS_THEY_ARE = {type(None), bool, int, float, complex, str, bytes, datetime.date
 _PLOTTERS = ("matplotlib", "seaborn", "plotly", "plotnine", "altair")
 
 
-class Porter:
-    """`adapt` gives a fit's parts and their source, or None. What is lazy is computed if it `is_wanted`."""
+class PortableConverter:
+    """This converts one value when it is called.
+
+    `adapt` gives a fit's parts and their source, or None. A lazy value is computed only if it `is_wanted`.
+    """
 
     def __init__(self, adapt: Callable[[Any], Any], is_wanted: bool) -> None:
         self._adapt, self._is_wanted = adapt, is_wanted
@@ -45,12 +48,11 @@ class Porter:
             self._inside.pop()
 
     def _converted(self, value: Any) -> Any:
-        parts, packages = (
-            self._adapt(value),
-            [kind.__module__.partition(".")[0] for kind in type(value).__mro__],
-        )
-        if parts is not None:
-            return "record", [[name, self(part)] for name, part in parts[0].items()], parts[1]
+        """Convert a fit by its adapter, and anything else by the method for its class's package."""
+        if (adapted := self._adapt(value)) is not None:
+            parts, source = adapted
+            return "record", [[name, self(part)] for name, part in parts.items()], source
+        packages = [kind.__module__.partition(".")[0] for kind in type(value).__mro__]
         for package in packages:
             found = getattr(self, "_from_" + package, lambda value: NotImplemented)(value)
             if found is not NotImplemented:
@@ -66,14 +68,7 @@ class Porter:
         return items if set(map(type, items)) <= _AS_THEY_ARE else [self(item) for item in items]
 
     def _from_builtins(self, value: Any) -> Any:
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            value = {
-                each.name: getattr(value, each.name)
-                for each in dataclasses.fields(value)
-                if each.name[0] != "_"
-            }
-        elif isinstance(value, tuple) and hasattr(value, "_asdict"):
-            value = value._asdict()
+        value = _as_a_dict(value)
         if isinstance(value, Mapping):
             return "mapping", [[self._label(key), self(part)] for key, part in value.items()]
         if isinstance(value, range):
@@ -92,11 +87,8 @@ class Porter:
         if isinstance(key, tuple):
             return "key", [self._label(each) for each in key]
         found = self(key)
-        return (
-            str(key)
-            if isinstance(found, list) or (isinstance(found, tuple) and found[0] == "opaque")
-            else found
-        )
+        is_no_label = isinstance(found, list) or (isinstance(found, tuple) and found[0] == "opaque")
+        return str(key) if is_no_label else found
 
     def _from_pathlib(self, value: Any) -> Any:
         return value.as_posix()
@@ -190,3 +182,11 @@ class Porter:
     def _from_scipy(self, value: Any) -> Any:
         is_small = hasattr(value, "toarray") and 8 * value.shape[0] * value.shape[-1] < _MOST_BYTES
         return self(value.toarray()) if is_small else NotImplemented
+
+
+def _as_a_dict(value: Any) -> Any:
+    """Return a dataclass or a named tuple as a dict, and anything else as it is."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = (field.name for field in dataclasses.fields(value))
+        return {name: getattr(value, name) for name in names if not name.startswith("_")}
+    return value._asdict() if isinstance(value, tuple) and hasattr(value, "_asdict") else value

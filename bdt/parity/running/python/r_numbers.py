@@ -5,15 +5,16 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left
 from itertools import islice
+from math import isnan
 from typing import Any, Iterator
 
 _MOST_NUMBERS = 5_000
 _DOUBLE_BYTES = 8
 
 
-def count_hits(portable: Any, intervals: list[list[float]]) -> int:
+def count_hits(portable: Any, intervals: list[tuple[float, float]]) -> int:
     """Count the intervals, each round one of R's numbers, in which a portable value has a number."""
-    numbers = sorted(each for each in islice(_numbers_in(portable), _MOST_NUMBERS) if each == each)
+    numbers = sorted(number for number in islice(_numbers_in(portable), _MOST_NUMBERS) if not isnan(number))
     places = ((bisect_left(numbers, low), high) for low, high in intervals)
     return sum(at < len(numbers) and numbers[at] <= high for at, high in places)
 

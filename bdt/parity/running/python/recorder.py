@@ -18,6 +18,7 @@ from typing import Any, Callable, Iterator
 from .calls import CallWatch
 from .figures import FigureWatch
 from .files import FileWatch
+from .job import Job
 from .statements import CodeSource, Statements
 from .variables import Variables
 
@@ -25,10 +26,13 @@ _AS_PRINTED = (str, int, float, bool, type(None))  # their text says all that th
 
 
 class Recorder:
-    """The runner calls `turn` round each top-level statement. Hooks see the rest as it happens."""
+    """This keeps a port's log.
+
+    The runner calls `turn` round each top-level statement, and hooks see the rest.
+    """
 
     def __init__(
-        self, job: dict[str, Any], libraries: list[str], portable: Callable[[Any, str], Any], artists: Any
+        self, job: Job, libraries: list[str], portable: Callable[[Any, str], Any], artists: Any
     ) -> None:
         self._job, self._libraries = job, tuple(folder + os.sep for folder in libraries)
         self.log: list[dict[str, Any]] = []
@@ -53,6 +57,7 @@ class Recorder:
 
     @contextmanager
     def turn(self, node: ast.AST, number: int, namespace: dict[str, Any]) -> Iterator[None]:
+        """Log a top-level statement, and when it ends, the variables that it changed."""
         record = self.statements.records[number - 1]
         self.current = number
         with self.quietly():
@@ -102,17 +107,13 @@ class Recorder:
         with open(os.path.join(self._job["folder"], "progress"), "a", encoding="utf-8") as file:
             file.write(f"{place}\n")
 
-    def _needs_tracing(self, node: ast.AST) -> bool:
+    def _needs_tracing(self, statement: ast.AST) -> bool:
         """Tell whether a statement uses the project's own code, or may hide an error."""
-        for each in ast.walk(node):
-            if isinstance(each, (ast.Import, ast.ImportFrom)):
-                names = (
-                    [each.module or ""] if isinstance(each, ast.ImportFrom) else [a.name for a in each.names]
-                )
-                if any(self._is_own_module(name.partition(".")[0]) for name in names):
-                    return True
-            name = getattr(each, "id", getattr(each, "attr", ""))
-            if name in self.statements.defined or isinstance(each, ast.ExceptHandler):
+        for node in ast.walk(statement):
+            if any(self._is_own_module(module.partition(".")[0]) for module in _modules_imported_by(node)):
+                return True
+            name = getattr(node, "id", getattr(node, "attr", ""))
+            if name in self.statements.defined or isinstance(node, ast.ExceptHandler):
                 return True
         return False
 
@@ -176,7 +177,7 @@ class Recorder:
             self.variables.note_locals(variables, owner, self._call_count)
 
     def _note_error(self, frame: FrameType, error: type) -> None:
-        """If the script goes on, then the `try` round this statement has handled the error."""
+        """Log an error under the `try` round its statement, which has handled it if the script goes on."""
         number = self.statements.at(frame.f_code.co_filename, frame.f_lineno)
         guard = None if number is None else self.statements.guard_of(number)
         if guard is not None and self.is_recording:
@@ -214,7 +215,11 @@ class Recorder:
         builtins.print = print_and_note
 
     def _print_with_values(self, print_them: Callable[[], None], values: Any) -> None:
-        """print writes each value, and each separator, with one call. So every other piece shows a value."""
+        """Print some values, and log each piece of text with the value that it shows.
+
+        `print` writes each value, and each separator, with a call of its own. So every other piece shows a
+        value.
+        """
         if self._pieces is not None or not self.is_recording or threading.get_ident() != self._thread:
             return print_them()
         pieces = self._pieces = []
@@ -243,6 +248,12 @@ class Recorder:
             return text
 
         kind.__getitem__ = look_up_and_note
+
+
+def _modules_imported_by(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return [node.module or ""]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
 
 
 def _random_streams() -> dict[str, Any]:

@@ -12,6 +12,7 @@ import types
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
+from .job import Job
 from .recorder import Recorder
 from .statements import CodeSource
 
@@ -20,7 +21,7 @@ class StoppedEarlyError(Exception):
     """The script left with the status 0 before its last statement."""
 
 
-def run_script(job: dict[str, Any], recorder: Recorder) -> dict[str, Any]:
+def run_script(job: Job, recorder: Recorder) -> dict[str, Any]:
     """Run the script, and return its variables."""
     path = job["script"]
     with recorder.quietly(), tokenize.open(path) as file:
@@ -45,9 +46,7 @@ def run_script(job: dict[str, Any], recorder: Recorder) -> dict[str, Any]:
 
 
 class _Runner:
-    def __init__(
-        self, job: dict[str, Any], recorder: Recorder, namespace: dict[str, Any], flags: int
-    ) -> None:
+    def __init__(self, job: Job, recorder: Recorder, namespace: dict[str, Any], flags: int) -> None:
         self._job, self._recorder, self._namespace, self._flags = job, recorder, namespace, flags
 
     def run(self, block: list[ast.stmt]) -> bool:
@@ -69,7 +68,7 @@ class _Runner:
         return True
 
     def _check_it_was_done(self, request: SystemExit) -> None:
-        """A script is done if each statement that was running is the last of its function that matters."""
+        """Raise an error if the script left with more to do in any of the functions that were running."""
         statements = self._recorder.statements
         for frame, line in reversed(list(traceback.walk_tb(request.__traceback__))):
             number = statements.at(frame.f_code.co_filename, line)

@@ -17,7 +17,7 @@ _MOST_OPTION_LENGTH = 100
 
 
 class Statements:
-    """The statements of every file that has been read. Each is a record of the log, numbered from 1."""
+    """This holds the statements of every file that has been read, as records of the log, numbered from 1."""
 
     def __init__(self, log: list[dict[str, Any]]) -> None:
         self._log = log
@@ -76,36 +76,38 @@ class Statements:
         lines = self._by_line.setdefault(source.key, {})
         lines.update(dict.fromkeys(range(node.lineno, (node.end_lineno or last) + 1), record["number"]))
         for block in blocks:
+            is_guarded = block is blocks[0] and bool(getattr(node, "handlers", None))
             for number in self.describe_block(block, source, record):
-                self.records[number - 1]["is_guarded"] = block is blocks[0] and bool(
-                    getattr(node, "handlers", 0)
-                )
+                self.records[number - 1]["is_guarded"] = is_guarded
         return int(record["number"])
 
-    def _note_names(self, node: ast.stmt, record: dict[str, Any]) -> None:
-        own = list(_own_nodes(node))
-        hidden = {name for each in own for name in _locals_of(each)}
-        names = [each for each in own if isinstance(each, ast.Name) and each.id not in hidden]
-        stored = [name.id for name in names if isinstance(name.ctx, ast.Store)]
-        reads = [name.id for name in names if isinstance(name.ctx, ast.Load)]
-        if isinstance(node, ast.AugAssign):
-            reads.append(_root(node.target))
-        if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-            record["defines"] = node.name
-            record["parameters"] = [each.arg for each in own if isinstance(each, ast.arg)]
-            self.defined.add(node.name)
-        calls = [call for call in map(_call_in, own) if call]
+    def _note_names(self, statement: ast.stmt, record: dict[str, Any]) -> None:
+        """Add to a statement's record the names and texts that it uses, and log its calls."""
+        own = list(_own_nodes(statement))
+        if isinstance(statement, (*_FUNCTIONS, ast.ClassDef)):
+            record["defines"] = statement.name
+            record["parameters"] = [node.arg for node in own if isinstance(node, ast.arg)]
+            self.defined.add(statement.name)
+        record["counters" if isinstance(statement, (ast.For, ast.AsyncFor)) else "binds"] = _names_in(
+            own, ast.Store
+        )
+        record["reads"] = self._names_read(statement, own)
+        record["touches"] = _touched(statement, own)
+        record["texts"] = list(dict.fromkeys(text for node in own for text in _texts_in(node)))
+        for call in filter(None, map(_call_in, own)):
+            self._log.append({"kind": "call", "statement": record["number"], **call})
+
+    def _names_read(self, statement: ast.stmt, own: list[ast.AST]) -> list[str]:
+        names = _names_in(own, ast.Load)
+        if isinstance(statement, ast.AugAssign):
+            names.append(_root(statement.target))
         # A method or a function of a module is found by its own name.
-        reads += [each.attr for each in own if isinstance(each, ast.Attribute) and each.attr in self.defined]
-        record["counters" if isinstance(node, (ast.For, ast.AsyncFor)) else "binds"] = stored
-        record["reads"] = list(dict.fromkeys(reads))
-        record["touches"] = _touched(node, own)
-        record["texts"] = list(dict.fromkeys(text for each in own for text in _texts_in(each)))
-        self._log += [{"kind": "call", "statement": record["number"], **call} for call in calls]
+        names += [node.attr for node in own if isinstance(node, ast.Attribute) and node.attr in self.defined]
+        return list(dict.fromkeys(names))
 
 
 class CodeSource:
-    """A file or a cell. `key` is what its frames call it, and `offset` is added to its line numbers."""
+    """This is a file or a cell. `key` is what its frames call it, and `offset` is added to its lines."""
 
     def __init__(self, key: str, file: str, text: str, cell: int | None = None, offset: int = 0) -> None:
         self.key, self.file, self.cell, self.offset = key, file, cell, offset
@@ -138,6 +140,13 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
         yield (current := waiting.pop())
         children = [child for child in ast.iter_child_nodes(current) if not isinstance(child, ast.stmt)]
         waiting += reversed(children)
+
+
+def _names_in(nodes: list[ast.AST], context: type) -> list[str]:
+    """Return the variables that some nodes load or store, but for those of lambdas and comprehensions."""
+    hidden = {name for node in nodes for name in _locals_of(node)}
+    names = (node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, context))
+    return [name for name in names if name not in hidden]
 
 
 def _locals_of(node: ast.AST) -> list[str]:

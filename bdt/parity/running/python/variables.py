@@ -16,7 +16,7 @@ _ABSENT = object()
 
 
 class Variables:
-    """`portable` takes a value and its name, and gives the form in which it is saved."""
+    """This follows a namespace. `portable` takes a value and its name, and gives the form to save."""
 
     def __init__(self, folder: str, log: list[dict[str, Any]], portable: Callable[[Any, str], Any]) -> None:
         self._log, self._portable = log, portable
@@ -29,7 +29,11 @@ class Variables:
         self._before = _data_in(namespace)
 
     def note_changes(self, namespace: dict[str, Any], assigned: list[str], may_glance: bool = False) -> None:
-        """`assigned` are the names that are surely bound anew, even if to the value that they had."""
+        """Log the variables that are new, changed or gone.
+
+        `assigned` are the names that are surely bound anew, even if to the value that they had. With
+        `may_glance`, only those are looked at if there are many variables.
+        """
         is_glance = may_glance and len(self._before) > _MANY_VARIABLES
         now = _data_in(
             {name: namespace[name] for name in assigned if name in namespace} if is_glance else namespace
@@ -63,6 +67,7 @@ class Variables:
         return number
 
     def _retire(self, name: str, value: Any) -> None:
+        """Save a value that is giving way to another, unless it is large."""
         number = self._numbers.pop(name, None)
         is_large = type(value).__module__.startswith(("numpy", "pandas")) and (
             isinstance(size := getattr(value, "size", 0), int) and size > _MOST_REPLACED_CELLS

@@ -1,4 +1,4 @@
-"""The other ways to make one call, as the function's own signature and docstring allow them."""
+"""List the other ways to make one call, as the function's own signature and docstring allow them."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ class Keyword(NamedTuple):
 
 
 class Variant(NamedTuple):
+    """This is one other way to make a call."""
+
     call: LibraryCall
     settings: tuple[Keyword, ...] = ()
     arrangement: str = ""  # the first two arguments are "exchanged", or the first is "transposed"
@@ -71,20 +73,16 @@ class Variant(NamedTuple):
             )
         return function(*arguments, **named)
 
-    def record(self) -> dict[str, Any]:
-        return {
-            "keywords": [[name, self.call.code_for(name, value)] for name, value, _ in self.settings],
-            "positional": self.call.positional,
-            "arrangement": self.arrangement,
-            "function": self.related.name if self.related else "",
-        }
-
 
 class LibraryCall:
-    """`r_arguments` are the numbers that R's own calls were given, each with its argument's name."""
+    """This is one of the port's calls. `r_arguments` are the numbers in R's calls, with their names."""
 
     def __init__(
-        self, function: Any, arguments: tuple[Any, ...], named: dict[str, Any], r_arguments: list[list[Any]]
+        self,
+        function: Any,
+        arguments: tuple[Any, ...],
+        named: dict[str, Any],
+        r_arguments: list[tuple[str, float]],
     ) -> None:
         self.function, self.arguments, self.named = function, arguments, named
         self._r_arguments = r_arguments
@@ -121,7 +119,7 @@ class LibraryCall:
         yield from self._groups(settings, _MOST_AT_ONCE)
 
     def code_for(self, name: str, value: Any) -> str | None:
-        """Return None if the keyword need only be left out."""
+        """Return the code for a keyword's value, or None if the keyword need only be left out."""
         if value is _LEFT_OUT or (name in self.named and _are_same(value, self._default_of(name))):
             return None
         return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
@@ -131,27 +129,40 @@ class LibraryCall:
         return (Variant(self, group) for group in groups if len({each.name for each in group}) == size)
 
     def _settings(self, most_choices: int) -> Iterator[Keyword]:
-        data = next((each for each in self._given.values() if hasattr(each, "columns")), None)
+        """Yield each other value that one parameter could be given."""
+        yield from self._formulas()
+        for name in self._names_to_vary():
+            found = [Keyword(name, choice) for choice in self._choices(name)[:most_choices]]
+            found += self._numbers(name)
+            if name in self.named:
+                found.append(Keyword(name, _LEFT_OUT, is_likely=False))
+            present = self._given.get(name, self._default_of(name))
+            yield from (keyword for keyword in found if not _are_same(keyword.value, present))
+
+    def _formulas(self) -> Iterator[Keyword]:
+        data = next((value for value in self._given.values() if hasattr(value, "columns")), None)
         for name in ("formula", "formula_like"):
             if isinstance(self._given.get(name), str) and data is not None:
-                yield from (Keyword(name, each) for each in other_formulas(self._given[name], data))
+                yield from (Keyword(name, formula) for formula in other_formulas(self._given[name], data))
+
+    def _names_to_vary(self) -> Iterator[str]:
+        """Yield the parameters that are options.
+
+        One with no default that is given by position is the data.
+        """
         for name in dict.fromkeys(
             [*self._parameters, *(self._described if self._takes_any else ()), *self.named]
         ):
-            default = self._default_of(name)
-            if (name in self.positional and default is _NO_DEFAULT) or _CHANGE_NO_VALUE.fullmatch(name):
-                continue
-            found = [Keyword(name, each) for each in self._choices(name)[:most_choices]]
-            found += self._numbers(name)
-            found += [Keyword(name, _LEFT_OUT, False)] if name in self.named else []
-            yield from (each for each in found if not _are_same(each.value, self._given.get(name, default)))
+            is_data = name in self.positional and self._default_of(name) is _NO_DEFAULT
+            if not (is_data or _CHANGE_NO_VALUE.fullmatch(name)):
+                yield name
 
     def _default_of(self, name: str) -> Any:
         return self._parameters[name].default if name in self._parameters else _NO_DEFAULT
 
     @cached_property
     def _described(self) -> dict[str, tuple[str, str]]:
-        """The type and the description that the docstring gives each parameter."""
+        """This has the type and the description that the docstring gives each parameter."""
         text = re.split(r"\n *(?:Returns|Attributes|Examples)\n", inspect.getdoc(self.function) or "")[0]
         return {name: (kind, about) for _, name, kind, about in _PARAMETER.findall(text + "\n")}
 
@@ -176,7 +187,7 @@ class LibraryCall:
         takes_fractions = re.search(r"\b(float|scalar|number)", kind)
         if not (takes_fractions or re.search(r"\bint", kind)):
             return []
-        is_likely = {0: False, 1: False}
+        is_likely: dict[float, bool] = {0: False, 1: False}
         for r_name, number in self._r_arguments:
             if takes_fractions or isinstance(number, int):
                 is_a_namesake = len(r_name) > 2 and r_name.partition(".")[0] in name
