@@ -8,7 +8,8 @@ from hypothesis import settings
 
 import bdt
 from bdt.analysis.data._dataset import read_dataset
-from bdt.analysis.data._request import AnalysisRequest, plan
+from bdt.analysis.data._request import AnalysisRequest
+from bdt.analysis.data._roles import column_roles
 from bdt.cli import main
 from bdt.files import Reading, open_source
 
@@ -80,6 +81,6 @@ def read(tmp_path):
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         with open_source(path, request.names, Reading(**reading)) as source:
-            return read_dataset(source, plan(request, source), lambda step: None)
+            return read_dataset(source, column_roles(request, source), lambda step: None)
 
     return dataset

@@ -21,10 +21,10 @@ from bdt.analysis.data._request import AnalysisRequest
 from bdt.analysis.evaluation._held_out import run_study
 from bdt.analysis.evaluation._intervals import accuracy_interval
 from bdt.analysis.evaluation._robustness import fatal_dependence
+from bdt.analysis.evaluation._roc import held_out_roc
 from bdt.analysis.evaluation._significance import against_chance
 from bdt.analysis.evaluation._study import Rows
 from bdt.analysis.evaluation._verdict import Colour, judged
-from bdt.analysis.sections._performance import held_out_roc
 from bdt.formula import read_formula_sample
 
 FRESH_ROWS = 5_000

@@ -129,7 +129,7 @@ class Sample:
         return replace(sample, levels=Levels(labels, declared=labels), codes=codes)
 
     def has_means(self, means: Floats) -> bool:
-        """Whether the classes still have these means, over the values that are present."""
+        """Tell whether the classes still have these means, over the values that are present."""
         for members, mean in zip(self.members.values(), means, strict=True):
             total, size = np.zeros((2, self.table.width))
             for part in row_blocks(len(members), self.table.width):

@@ -1,4 +1,4 @@
-"""From a user's table to a report, a model and predictions.
+"""Turn a user's table into a report, a model and predictions.
 
 A table goes through `data`, `evaluation` and `sections`, in that order, and `_analysis` puts the report
 together. `prediction` needs only `data`.
@@ -23,7 +23,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """A report needs matplotlib, which `predict` should not wait for."""
+    """Import the report's code only when it is asked for, since `predict` should not wait for matplotlib."""
     if name not in __all__:
         raise AttributeError(name)
     from bdt.analysis import _analysis

@@ -1,4 +1,4 @@
-"""`analysis.R`, which repeats an analysis in the user's own R on `data.csv`."""
+"""Write and run `analysis.R`, which repeats an analysis in the user's own R on `data.csv`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +53,7 @@ class LiveCheck:
 
 
 def stored_rows(study: Study) -> pd.DataFrame:
-    """What data.csv holds. Any groups come last."""
+    """Return what data.csv holds: the rows that were used, with any groups as the last column."""
     groups = study.rows.groups
     return (
         study.frame
@@ -63,11 +63,12 @@ def stored_rows(study: Study) -> pd.DataFrame:
 
 
 def r_script(study: Study, summary: FitSummary) -> str:
+    """Return the text of analysis.R, which holds bdt's numbers and compares R's with them."""
     frame, fit, in_r, design = stored_rows(study), study.fit, study.main.model.in_r, study.sample.predictors
     assert isinstance(design, Design)
     rows = np.unique(np.linspace(0, len(frame) - 1, _ROWS_TO_COMPARE).round().astype(int))
     tables = _tables(study, summary)
-    expected = {name: ours(fit) for name, (_, ours) in in_r.parts.items()} | {
+    expected = {name: part_of(fit) for name, (_, part_of) in in_r.parts.items()} | {
         "posterior": fit.predict(frame.iloc[rows]).posterior
     }
     if study.left_out is not None:
@@ -88,6 +89,7 @@ def r_script(study: Study, summary: FitSummary) -> str:
         for position, (_, column) in enumerate(frame.items(), 1)
         if isinstance(column.dtype, pd.CategoricalDtype)
     ]
+    loss = 1 - np.eye(len(study.labels)) if study.loss is None else study.loss
     # Not HTML, so no autoescape: every value goes through the `r` filter, which quotes it for R.
     environment = Environment(
         loader=PackageLoader("bdt.analysis", "."),
@@ -105,9 +107,7 @@ def r_script(study: Study, summary: FitSummary) -> str:
         group=None if study.rows.groups is None else frame.columns.get_loc(study.rows.groups.name) + 1,  # type: ignore[operator]
         columns=study.frame.shape[1],
         folds=folds,
-        loss=np.ravel(1 - np.eye(len(study.labels)) if study.loss is None else study.loss, order="F").tolist()
-        if folds
-        else [],
+        loss=np.ravel(loss, order="F").tolist() if folds else [],
         prior=np.asarray(fit.prior).tolist(),
         rows=(rows + 1).tolist(),
         expected={name: np.ravel(values, order="F").tolist() for name, values in (expected | tables).items()},
@@ -147,8 +147,7 @@ def check_in_r(study: Study, live: LiveCheck | None) -> Answer:
         f"analysis.R repeats this fit with {package}, and the tests and coefficients where base R can, on "
         f"the cleaned rows in data.csv. It compares posteriors on up to {_ROWS_TO_COMPARE} evenly spaced "
         f"rows. {groups}It asks for {DIGITS} digits, because both sides lose some on data that are nearly "
-        "collinear "
-        "or far from zero."
+        "collinear or far from zero."
     )
     state = (
         "This fit has not been checked against R. Add --live to do that here."
@@ -163,14 +162,17 @@ def check_in_r(study: Study, live: LiveCheck | None) -> Answer:
 
 
 def _formula(design: Design) -> str:
-    """Which letters R takes in a bare name depends on its locale; in backticks it takes any."""
+    """Spell a formula for any locale.
+
+    Names that are not ASCII go in backticks, in which R takes any letter.
+    """
     return deparse(
         parse(design.formula), lambda name: spelt_name(name) if name.isascii() else in_backticks(name)
     )
 
 
 def _folds(study: Study) -> dict[str, list[Any]]:
-    """With groups: each one's fold, in their order of appearance, and each fold's formula if that varies."""
+    """Return each group's fold, and each fold's formula if that varies. With no groups, return nothing."""
     refits, groups, design = study.main.refits, study.rows.group_codes, study.every_term.predictors
     if refits is None or refits.resamples is None or groups is None:
         return {}
@@ -185,6 +187,7 @@ def _folds(study: Study) -> dict[str, list[Any]]:
 
 
 def _tables(study: Study, summary: FitSummary) -> dict[str, Any]:
+    """Return the tests and coefficients that R is to check, or none if R cannot compute them precisely."""
     root = study.summary.pooled.root
     lengths = np.linalg.norm(root, axis=0)
     if not (
@@ -211,11 +214,9 @@ def _tables(study: Study, summary: FitSummary) -> dict[str, Any]:
             "p_manova": summary.manova["p_value"],
         }
     determinants = study.summary.pooled.log_determinants
-    return tables | (
-        {"box_m": summary.box_m.statistic}
-        if determinants is not None and np.isfinite(determinants).all()
-        else {}
-    )
+    if determinants is not None and np.isfinite(determinants).all():
+        tables["box_m"] = summary.box_m.statistic
+    return tables
 
 
 def _r_literal(value: Any) -> str:
@@ -225,15 +226,12 @@ def _r_literal(value: Any) -> str:
         return {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}.get(repr(value), repr(value))
     items = [_r_literal(item) for item in value]
     per_line = {str: 1 if len(items) > 8 else 8, float: 4, int: 15}[type(value[0])]
-    return (
-        "c("
-        + ",\n    ".join(", ".join(items[at : at + per_line]) for at in range(0, len(items), per_line))
-        + ")"
-    )
+    lines = (", ".join(items[at : at + per_line]) for at in range(0, len(items), per_line))
+    return "c(" + ",\n    ".join(lines) + ")"
 
 
 def _r_character(character: str) -> str:
-    """The script is pure ASCII, so that it means the same in any encoding."""
+    """Spell a character for a string of R's in ASCII, so that the script suits any encoding."""
     if character in '"\\':
         return "\\" + character
     return character if character.isascii() and character.isprintable() else f"\\U{{{ord(character):x}}}"

@@ -12,7 +12,7 @@ def p_text(p: float) -> str:
 
 
 def in_words(items: Iterable[str], most: int = 5) -> str:
-    """Such as "a, b and 3 more"."""
+    """Join some items for a sentence, as in "a, b and 3 more"."""
     items = list(items)
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]

@@ -1,4 +1,4 @@
-"""The models: one `Fit`, a file for each, their table, and model.json."""
+"""Define the models. They share one `Fit`, one table and model.json, and each has a file of its own."""
 
 import sys
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What the rest of bdt may ask of a fit, beyond what users may."""
+"""Offer the rest of bdt what it may ask of a fit, beyond what users may."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,7 +38,7 @@ def training_rows(fit: Fit) -> Sample:
 
 
 def for_an_estimator(fit: Fit) -> Fit:
-    """The same fit without its rows. It gives arrays, since the estimator has checked the columns' names."""
+    """Return a fit without its rows. It gives arrays, since the estimator checks the columns' names."""
     is_plain = isinstance(fit._predictors, Columns)
     return replace(
         fit, _rows=None, _predictors=Columns(fit._predictors.count) if is_plain else fit._predictors
@@ -46,7 +46,7 @@ def for_an_estimator(fit: Fit) -> Fit:
 
 
 def with_loss(fit: Fit, loss: Any) -> Fit:
-    """The same fit, deciding by least risk unless `predict` is told otherwise."""
+    """Return a fit that decides by least risk under this loss, unless `predict` is given another."""
     return replace(fit, _loss=read_only(checked_loss(loss, fit._classes)))
 
 
@@ -59,7 +59,7 @@ def gap_marks_of(fit: Fit) -> tuple[str, ...]:
 
 
 def within_spreads(fit: Fit) -> Floats:
-    """Each variable's pooled standard deviation."""
+    """Return each variable's pooled standard deviation."""
     if fit._moments is None:
         raise fit._no_covariance("an arrow")
     return np.asarray(
@@ -72,7 +72,7 @@ def loss_of(fit: Fit) -> Floats | None:
 
 
 def class_codes(fit: Fit, table: Table, loss: Floats | None = None) -> Integers:
-    """Each row's class of least risk, by position, without keeping the posteriors."""
+    """Return the position of each row's class of least risk, without keeping the posteriors."""
     scorer, codes = fit._scorer(fit._prior), np.empty(table.height, dtype=np.intp)
 
     def fill(rows: slice) -> None:
@@ -83,7 +83,7 @@ def class_codes(fit: Fit, table: Table, loss: Floats | None = None) -> Integers:
 
 
 def log_posterior(fit: Fit, newdata: Any, **options: Any) -> Floats:
-    """It stays finite where the posterior underflows; shape (n, K)."""
+    """Return the log posteriors, of shape (n, K). They stay finite where the posteriors underflow."""
     scorer = fit._scorer(fit._prior, **options)
     points = scorer.project(fit._table(newdata).rows(slice(None)))
     return np.asarray(log_softmax(scorer.log_scores(points), axis=0).T)
@@ -94,10 +94,10 @@ def distance_dimensions(fit: Fit) -> int:
 
 
 def distance_limits(fit: Fit) -> Floats | None:
-    """For each class, the squared distance that a new member passes with `FAR_CHANCE`; shape (K,).
+    """Return for each class the squared distance that a new member passes with `FAR_CHANCE`.
 
-    That distance is a multiple of an F variable (Hotelling's T²). None if there is no such law, as with about
-    as many dimensions as degrees of freedom, or if the fit was stored without its covariance.
+    That distance is a multiple of an F variable (Hotelling's T²). Return None if there is no such law, as
+    with about as many dimensions as degrees of freedom, or if the fit was stored without its covariance.
     """
     dimensions, degrees = fit._degrees_of_freedom()
     denominators = degrees - dimensions + 1
@@ -109,5 +109,5 @@ def distance_limits(fit: Fit) -> Floats | None:
 
 @np.errstate(all="ignore")
 def are_far(fit: Fit, table: Table, limits: Floats) -> Mask:
-    """Whether each row is beyond the `distance_limits` of every class."""
+    """Tell whether each row is beyond the `distance_limits` of every class."""
     return np.asarray((fit._rough_distances(table.rows(slice(None))) > limits[:, None]).all(axis=0))

@@ -1,4 +1,4 @@
-"""What every fit does alike: reading new data, priors, losses, labels, printing and pickling."""
+"""Do what every fit does alike: read new data, apply priors and losses, label, print and pickle."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ _R_NAMES = {"lev": "levels", "N": "counts.sum()", "apriori": "counts", "freqs": 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(ABC):
-    """A fitted model. Vectors and matrices are pandas objects if the data had column names."""
+    """This is a fitted model. Its vectors and matrices are pandas objects if the data had column names."""
 
     _name: ClassVar[str]
     _defaults: ClassVar[Mapping[str, Any]]  # of the options, less the prior
@@ -79,19 +79,19 @@ class Fit(ABC):
 
     @abstractmethod
     def _scorer(self, prior: Floats) -> Scorer:
-        """How rows get their log scores. A model may add options by name."""
+        """Return the means to give rows their log scores. A model may add options by name."""
 
     @abstractmethod
     def _distances(self, points: Floats) -> Floats:
-        """Squared Mahalanobis distances; shape (K, n)."""
+        """Return the squared Mahalanobis distances of some points from each class, of shape (K, n)."""
 
     @abstractmethod
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
-        """How many dimensions the distances have, and how many degrees of freedom each covariance has."""
+        """Return the distances' number of dimensions, and each covariance's degrees of freedom."""
 
     @abstractmethod
     def _marginal(self, columns: Integers) -> Fit:
-        """The same model of the classes, with the other columns integrated out."""
+        """Return the same model of the classes on these columns, with the others integrated out."""
 
     @property
     def variables(self) -> tuple[Hashable, ...] | None:
@@ -260,11 +260,11 @@ class Fit(ABC):
         return decide(table, scorer, self.levels, self._all_levels, rng, costs, least, gaps)
 
     def _rough_distances(self, points: Floats) -> Floats:
-        """Good enough to tell which rows are far."""
+        """Return distances that are good enough to tell which rows are far."""
         return self._distances(points)
 
     def _narrowed(self, columns: Integers) -> Self:
-        """What `_marginal` starts from: the fields of `Fit`, on some columns."""
+        """Return the fit with the fields of `Fit` cut down to some columns, for `_marginal` to start from."""
         means, moments = self._means[:, columns], self._moments
         if moments is not None:
             moments = PooledMoments(self._counts, means, stacked_root([moments.root[:, columns]]), None)
@@ -298,7 +298,7 @@ class Fit(ABC):
         )
 
     def _parts_as_in_r(self) -> dict[str, Any]:
-        """The numbers of R's object, under its names."""
+        """Return the numbers of R's object, under its names."""
         lev = [as_character(label) for label in self._all_levels.labels]
         return {
             "prior": self.prior,
@@ -328,7 +328,7 @@ class Fit(ABC):
 
 
 def common_fields(summary: Summary, rows: Sample | None, prior: Prior, **options: Any) -> dict[str, Any]:
-    """The fields of `Fit`, but for the moments."""
+    """Return the fields of `Fit` for a new fit, but for the moments."""
     weights = fitted_prior(prior, summary)
     return {
         "levels": summary.labels,

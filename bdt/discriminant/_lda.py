@@ -1,4 +1,4 @@
-"""Linear discriminant analysis."""
+"""Fit a linear discriminant analysis, and predict from it."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ LdaPredicting: TypeAlias = Literal["plug-in", "predictive", "debiased"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LdaFit(Fit):
-    """The result of `lda`. It prints as R prints it. R: an object of class ``"lda"``.
+    """This is the result of `lda`. It prints as R prints it. R: an object of class ``"lda"``.
 
     Vectors and matrices are pandas objects if the data had column names, and arrays otherwise.
 
@@ -229,7 +229,7 @@ class LdaFit(Fit):
     def _log_scores_on_axes(
         self, centres: Floats, log_weights: Floats, method: str
     ) -> Callable[[Floats], Floats]:
-        """How `method` turns discriminant coordinates into log scores."""
+        """Return the function by which a method turns discriminant coordinates into log scores."""
         counts, (classes, axes) = self._counts[:, None], centres.shape
         total, identity = int(self._counts.sum()), np.eye(axes)[None]
         if method == "plug-in":

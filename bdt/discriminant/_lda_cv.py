@@ -1,4 +1,4 @@
-"""Leave-one-out for lda."""
+"""Predict each row from an lda of the others, in closed form."""
 
 from __future__ import annotations
 
@@ -111,13 +111,15 @@ def leave_one_out(
 
 
 def _refit(rows: CompleteRows, row: int, whole: Floats, method: str, tol: float) -> Floats:
-    """As in R, the directions are those of the `whole` sample's whitener, unless the row is all of one."""
+    """Return a row's log scores from a fit to the others.
+
+    As in R, the directions are those of the `whole` sample's whitener, unless the row alone makes one of
+    them.
+    """
     moments = list(rows.summary.moments)
     moments[rows.codes[row]] = own = rows.moments_without(row)
-    root, counts = (
-        stacked_root(moment.root for moment in moments),
-        np.array([moment.count for moment in moments]),
-    )
+    root = stacked_root(moment.root for moment in moments)
+    counts = np.array([moment.count for moment in moments])
     whitened = root @ whole / np.sqrt(degrees_of_freedom(counts, method)[0])
     _, sizes, directions = np.linalg.svd(whitened, full_matrices=False)
     keeps_all = len(sizes) == whole.shape[1] and sizes[-1] > RANK_TOLERANCE
@@ -127,9 +129,10 @@ def _refit(rows: CompleteRows, row: int, whole: Floats, method: str, tol: float)
 
 
 def _refit_by_products(rows: CompleteRows, row: int, divisor: int, tol: float) -> Floats | None:
-    """With more variables than rows, the rows' products are a far smaller matrix to factor.
+    """Return a row's log scores by way of the rows' products, or None if those are ill-conditioned.
 
-    For standardised contrasts Z of full row rank, v'(Z'Z)⁺v = |(ZZ')⁻¹ Z v|². None if they are not that.
+    With more variables than rows, the products are a far smaller matrix to factor. For standardised contrasts
+    Z of full row rank, v'(Z'Z)⁺v = |(ZZ')⁻¹ Z v|².
     """
     contrasts, offsets = rows.contrasts_without(row)
     spreads = np.sqrt(np.einsum("ij,ij->j", contrasts, contrasts) / (rows.table.height - 2))

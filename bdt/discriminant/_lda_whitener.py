@@ -1,4 +1,4 @@
-"""The first step of lda and of its leave-one-out: whitening the pooled covariance."""
+"""Whiten the pooled covariance, which is the first step of lda and of its leave-one-out."""
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def checked_whitener(summary: Summary, method: str, tol: float) -> Floats:
 def robust_whitener(
     summary: Summary, rows: Sample, method: str, nu: float, rng: RRandom | None
 ) -> tuple[Floats, Floats]:
-    """The means and the whitener of "t" or "mve". The second keeps the plain means."""
+    """Return the means and the whitener of the method "t" or "mve". The second keeps the plain means."""
     n, owner = len(rows.codes), "the data"
     residuals = rows.table.rows(slice(None)) - summary.means[rows.codes]
     if method == "t":

@@ -1,8 +1,8 @@
-"""What the closed forms for leave-one-out share.
+"""Hold what the closed forms for leave-one-out share.
 
-Leaving out a row with residual r takes n/(n-1) · r r' from its class's scatter, and the
-Sherman-Morrison formula gives the new distances. Where the row holds nearly all of the scatter in some
-direction (its leverage is near 1), that subtraction leaves only rounding, so those rows are refitted.
+Leaving out a row with residual r takes n/(n-1) · r r' from its class's scatter, and the Sherman-Morrison
+formula gives the new distances. Where the row holds nearly all of the scatter in some direction (its leverage
+is near 1), that subtraction leaves only rounding, so those rows are refitted.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ MOST_LEVERAGE = 0.99
 
 
 class CompleteRows:
-    """The complete rows of a sample, with codes that count only the classes that have rows."""
+    """These are the complete rows of a sample, with codes that count only the classes that have rows."""
 
     def __init__(self, sample: Sample) -> None:
         self.summary = checked_summary(sample.summary())
@@ -36,7 +36,10 @@ class CompleteRows:
         refitted: Callable[[int], Floats],
         rng: RRandom | None,
     ) -> Prediction:
-        """`closed_form` gives a block's log scores, and which of its rows must be refitted instead."""
+        """Classify every row.
+
+        `closed_form` gives a block's log scores, and which rows must be `refitted` instead.
+        """
 
         def log_scores(block: slice) -> Floats:
             scores, unsound = closed_form(block)
@@ -56,7 +59,7 @@ class CompleteRows:
         return residuals
 
     def deviations(self, moments: Sequence[Moments], about: Moments | None = None) -> Floats:
-        """The classes' means less that of one, to more digits than the means themselves have."""
+        """Return the classes' means less that of one, to more digits than the means themselves have."""
         about = about or moments[0]
         return np.array(
             [(moment.origin - about.origin) + (moment.offset - about.offset) for moment in moments]
@@ -67,7 +70,10 @@ class CompleteRows:
         return class_moments(self.table, [members[members != row]])[0]
 
     def contrasts_without(self, row: int) -> tuple[Floats, Floats]:
-        """A root of the others' pooled scatter with n - 1 - K rows, and the row less each class's mean."""
+        """Return a root of the other rows' pooled scatter, and the row less each class's mean.
+
+        The root has n - 1 - K rows.
+        """
         own, point = self.codes[row], self.table.rows(slice(row, row + 1))
         others = self.table.rows(self._members[own][self._members[own] != row]) - point
         offsets = point - self._origins - self._offsets
@@ -82,6 +88,9 @@ class CompleteRows:
 
 
 def _contrasts(rows: Floats) -> Floats:
-    """n - 1 rows with the scatter of these n: a Householder reflection moves their mean into the first."""
+    """Return n - 1 rows with the scatter of these n.
+
+    A Householder reflection puts their mean in the first.
+    """
     centred = rows - rows.mean(axis=0)
     return np.asarray(centred[1:] - centred[0] / (1 + np.sqrt(len(rows))))

@@ -1,4 +1,4 @@
-"""What a model supplies, so that storage, the commands, plots and `analysis.R` need not know which it is."""
+"""Define what a model supplies, so that storage, commands, plots and `analysis.R` need not know which."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from bdt.r import RRandom, as_character
 
 @dataclass(frozen=True)
 class InR:
-    """R code for the same fit.
+    """This is R code for the same fit, which `analysis.R` runs.
 
     It may use `formula`, `data`, `prior`, `classes`, `rows`, the matrix `x`, the data frame `variables`, and
     the list `options`.
@@ -32,7 +32,7 @@ class InR:
 
 @dataclass(frozen=True)
 class Covariances:
-    """How a model gets its covariances from class moments, which lets many resamples be fitted at once.
+    """This gets a model's covariances from class moments, so that many resamples can be fitted at once.
 
     `of` takes counts of shape (..., K), scatters of shape (..., K, p, p), and the model's options.
     """
@@ -44,6 +44,8 @@ class Covariances:
 
 @dataclass(frozen=True)
 class Model:
+    """This is one entry in the table of models."""
+
     name: str
     fit_type: type[Fit]
     fitter: Callable[..., Fit]  # takes a sample, a prior and the options, and checks them
@@ -61,18 +63,21 @@ class Model:
 
     @property
     def title(self) -> str:
-        """As --method takes it. A model that is tried unasked has options only at their defaults of 0."""
+        """This is its name as --method takes it.
+
+        A model that is tried unasked leaves out options that are 0.
+        """
         given = [f"{name.rstrip('_')}={as_character(value)}" for name, value in self.options.items()]
         is_bare = not given or (self.is_tried_unasked and not any(self.options.values()))
         return self.name.replace("_", "-") + ("" if is_bare else f"({', '.join(given)})")
 
     def fit(self, sample: Sample, prior: Prior, rng: RRandom | None = None) -> Fit:
-        """With no `rng`, a model that draws starts from the seed 1."""
+        """Fit the model to a sample. With no `rng`, a model that draws starts from the seed 1."""
         drawing = {"rng": rng or RRandom(1)} if self.draws else {}
         return self.fitter(sample, prior, **self.options, **drawing)
 
     def robust(self, fitter: Callable[..., Fit]) -> list["Model"]:
-        """MASS's two robust methods of this model. `fitter` takes the method too."""
+        """Return MASS's two robust methods of this model. `fitter` takes the method too."""
 
         def variant(method: str, in_r: str, **entry: Any) -> Model:
             # In R, mve gets the seed that `fit` gives it here, and the t prints its progress.
@@ -89,7 +94,7 @@ class Model:
         ]
 
     def with_options(self, given: Mapping[Any, float]) -> "Model":
-        """R's `lambda` will do for `lambda_`."""
+        """Return the model with other options. R's `lambda` will do for `lambda_`."""
         known = {name.rstrip("_"): name for name in self.options}
         for name in (name for name in given if str(name).rstrip("_") not in known):
             hint = suggestion(name, known) if known else "It has none."

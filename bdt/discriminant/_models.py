@@ -1,4 +1,4 @@
-"""The table of models."""
+"""List the models, and find one by its name."""
 
 import re
 from typing import Literal, TypeAlias
@@ -19,7 +19,7 @@ ModelName: TypeAlias = Literal["lda", "qda", "naive_bayes", "sda", "rda"] | str
 
 
 def model_named(text: object, argument: str = "`method`") -> Model:
-    """Any of naive_bayes, naive-bayes and naiveBayes will do. Options follow, as in rda(gamma=0.2)."""
+    """Return a model by a name such as naive_bayes or naiveBayes, with options as in rda(gamma=0.2)."""
     name, _, options = str(text).strip().removesuffix(")").partition("(")
     by_letters = {model.name.replace("_", ""): model for model in MODELS.values()}
     if (model := by_letters.get(re.sub(r"[-_ ]", "", name.casefold()))) is None:

@@ -1,4 +1,4 @@
-"""Naive Bayes: within a class, each variable is on its own, as a Gaussian or as a table of levels."""
+"""Fit naive Bayes, in which each variable is on its own within a class, as a Gaussian or a table."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ _LOG_SMALLEST_NORMAL = -708
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class NaiveBayesFit(Fit):
-    """The result of `naive_bayes`. R: an object of class ``"naiveBayes"``.
+    """This is the result of `naive_bayes`. R: an object of class ``"naiveBayes"``.
 
     Attributes
     ----------
@@ -154,7 +154,7 @@ class NaiveBayesFit(Fit):
         return Scorer(log_scores)
 
     def _distances(self, points: Floats) -> Floats:
-        """Over the numeric variables."""
+        """Return the distances over the numeric variables alone."""
         numeric = self._is_number
         classes = zip(self._means[:, numeric], self._positive()[:, numeric], strict=True)
         return np.array([np.square((points[:, numeric] - mean) / sd).sum(axis=1) for mean, sd in classes])
@@ -280,7 +280,7 @@ def _fit(sample: Sample, prior: Prior, laplace: float) -> NaiveBayesFit:
 
 
 def _marginals(sample: Sample, rows: Integers) -> tuple[Floats, Floats, Floats]:
-    """For each column, how many values are present, their mean, and their sum of squares about it."""
+    """Return for each column how many values are present, their mean, and their sum of squares about it."""
     parts = [rows[part] for part in row_blocks(len(rows), sample.table.width)]
     present, total, remainder, squares = np.zeros((4, sample.table.width))
     for block in map(sample.table.rows, parts):
@@ -300,7 +300,7 @@ def _marginals(sample: Sample, rows: Integers) -> tuple[Floats, Floats, Floats]:
 
 
 def _variables(predictors: Predictors) -> Iterator[tuple[Hashable, range, tuple[Hashable, ...] | None]]:
-    """Each variable's name, its columns, and its levels if it is a factor."""
+    """Yield each variable's name, its columns, and its levels if it is a factor."""
     if not isinstance(predictors, Design):
         names = predictors.names or [f"V{at + 1}" for at in range(predictors.count)]
         yield from ((name, range(at, at + 1), None) for at, name in enumerate(names))
@@ -321,7 +321,7 @@ def _is_number(predictors: Predictors) -> Mask:
 
 
 def _log_densities(z: Floats, spread: Floats, threshold: float | None) -> Floats:
-    """With a threshold, do as R does: take the density itself, and use the threshold if that underflows."""
+    """Return normal log densities. A threshold takes the place of one that underflows, as in R."""
     logs: Floats = -(z**2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
     if threshold is None:
         return logs

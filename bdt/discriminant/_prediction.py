@@ -1,4 +1,4 @@
-"""From log scores to posteriors and labels, with R's way of breaking ties."""
+"""Turn log scores into posteriors and labels, with R's way of breaking ties."""
 
 from __future__ import annotations
 
@@ -36,11 +36,11 @@ _NEAR_TIE = 1e-5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction(Generic[Labels, Matrix]):
-    """Classes and their probabilities. R: the list that ``predict`` returns.
+    """These are some rows' classes and their probabilities. R: the list that ``predict`` returns.
 
-    For a DataFrame, each part is a pandas object with its index; for an array, each is an array.
-    A row that cannot be classified, for a missing or infinite value, has NaN and no label. A rejected row has
-    its posteriors and no label.
+    For a DataFrame, each part is a pandas object with its index; for an array, each is an array. A row that
+    cannot be classified, for a missing or infinite value, has NaN and no label. A rejected row has its
+    posteriors and no label.
 
     Attributes
     ----------
@@ -103,7 +103,7 @@ ArrayPrediction: TypeAlias = Prediction[NDArray[Any], Floats]
 
 
 class Deciding(TypedDict, total=False):
-    """What every `predict` takes by name, for its overloads."""
+    """These are the arguments that every `predict` takes by name, for its overloads."""
 
     loss: ArrayLike | None
     reject: float | None
@@ -112,7 +112,11 @@ class Deciding(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Scorer:
-    """A model's log scores, of shape (K, n), for points that it may first project onto axes of its own."""
+    """This holds how a model scores points.
+
+    ``log_scores`` gives an array of shape (K, n). A model that has discriminant axes may first project the
+    points onto them.
+    """
 
     log_scores: Callable[[Floats], Floats]
     project: Callable[[Floats], Floats] = lambda points: points
@@ -153,7 +157,7 @@ def decide_by_rows(
     loss: Floats | None = None,
     reject: float | None = None,
 ) -> tuple[Any, Any]:
-    """The labels and the posteriors."""
+    """Return the labels and the posteriors, from a function that gives each block's log scores."""
     posterior = np.empty((len(labels), table.height))
     codes: Codes = np.empty(table.height, dtype=np.int16)
 
@@ -174,7 +178,7 @@ def decide_by_rows(
 
 
 def has_near_tie(posterior: Floats) -> Mask:
-    """For each row, whether `choose_as_r_does` would draw. The classes are on the first axis."""
+    """Tell for each row whether `choose_as_r_does` would draw. The classes are on the first axis."""
     tolerance, best = _NEAR_TIE * posterior.max(axis=0), posterior[0]
     found = np.zeros(best.shape, dtype=bool)
     for each in posterior[1:]:
@@ -184,9 +188,10 @@ def has_near_tie(posterior: Floats) -> Mask:
 
 
 def choose_as_r_does(posterior: Floats, rng: RRandom) -> Integers:
-    """R's max.col scans each row from the left and draws a uniform at every near tie with the best so far.
+    """Choose each row's class as R's max.col does, with the same draws.
 
-    That includes ties among classes that go on to lose, so the stream moves when no label is in doubt.
+    It scans each row from the left, and draws a uniform at every near tie with the best so far. That includes
+    ties among classes that go on to lose, so the stream moves when no label is in doubt.
     """
     tolerance = _NEAR_TIE * posterior.max(axis=0)
     best, tied = posterior[0], np.ones(posterior.shape[1], dtype=np.intp)

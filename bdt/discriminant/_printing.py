@@ -1,4 +1,4 @@
-"""The blocks of a fit as MASS prints it, each under its title."""
+"""Print the blocks of a fit as MASS does, each under its title."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from bdt.r import as_character, format_call, format_matrix, format_named
 def printed_call(
     function: str, predictors: Predictors, options: Mapping[str, Any], defaults: Mapping[str, Any]
 ) -> str:
-    """It mentions the options that are not at their defaults."""
+    """Spell the call of a fit, with the options that are not at their defaults."""
     arguments = (
         [predictors.formula, "data = data"]
         if isinstance(predictors, Design)

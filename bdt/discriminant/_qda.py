@@ -1,10 +1,9 @@
-"""Quadratic discriminant analysis."""
+"""Fit a quadratic discriminant analysis, and predict from it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Literal, Never, TypeAlias, Unpack, get_args, overload
 
@@ -13,9 +12,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import digamma, poch
 
-from bdt._data import Data, Floats, Integers, NewData, Prior, Sample, Summary, log_prior, serial_blas
+from bdt._data import Data, Floats, NewData, Prior, Sample, Summary, log_prior, serial_blas
 from bdt._errors import BdtError
-from bdt.discriminant._fit import Fit, common_fields
+from bdt.discriminant._fit import common_fields
 from bdt.discriminant._model import Covariances, InR, Model
 from bdt.discriminant._prediction import ArrayPrediction, Deciding, FramePrediction, Prediction, Scorer
 from bdt.discriminant._qda_cv import leave_one_out
@@ -23,11 +22,10 @@ from bdt.discriminant._qda_whiteners import (
     class_whiteners,
     covariance_divisors,
     householder_signs,
-    invert_triangles,
     log_determinants,
-    marginal_whiteners,
     robust_whiteners,
 )
+from bdt.discriminant._quadratic import QuadraticFit
 from bdt.discriminant._robust import checked_nu
 from bdt.discriminant._training import (
     DEFAULT_NU,
@@ -40,14 +38,14 @@ from bdt.discriminant._training import (
 )
 from bdt.formula import training
 from bdt.r import RRandom
-from bdt.theory import GaussianRule, Gaussians, Missing, rule_from_roots
+from bdt.theory import Gaussians, Missing
 
 QdaPredicting: TypeAlias = Literal["plug-in", "predictive", "debiased", "student-t"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class QdaFit(Fit):
-    """The result of `qda`. It prints as R prints it. R: an object of class ``"qda"``.
+class QdaFit(QuadraticFit):
+    """This is the result of `qda`. It prints as R prints it. R: an object of class ``"qda"``.
 
     `prior`, `counts` and `means` are pandas objects if the data had column names, and arrays otherwise.
 
@@ -65,9 +63,6 @@ class QdaFit(Fit):
 
     _name = "qda"
     _defaults = {"method": "moment", "nu": DEFAULT_NU}
-    _stored = {"_whiteners": ("K", "p", "p")}
-
-    _whiteners: Floats
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -90,14 +85,6 @@ class QdaFit(Fit):
     def ldet(self) -> Floats:
         """The log determinant of each class's covariance; shape (K,)."""
         return log_determinants(self._whiteners)
-
-    @cached_property
-    def rule(self) -> GaussianRule:
-        """The Gaussian rule with each class's mean and covariance, on the fit's own variables."""
-        roots = invert_triangles(self._whiteners)
-        return rule_from_roots(
-            self._means, roots, self._prior, self._classes, self.variables, self._whiteners
-        )
 
     # fmt: off
     @overload
@@ -156,20 +143,11 @@ class QdaFit(Fit):
         method = checked_method(method, get_args(QdaPredicting), "qda")
         return Scorer(self._log_scores(log_prior(prior) - self.ldet / 2, method))
 
-    def _distances(self, points: Floats) -> Floats:
-        return Gaussians(self._means, self._whiteners, self._prior).distances(points)
-
-    def _degrees_of_freedom(self) -> tuple[int, Integers]:
-        return self._predictors.count, self._counts - 1
-
-    def _marginal(self, columns: Integers) -> Fit:
-        return replace(self._narrowed(columns), _whiteners=marginal_whiteners(self._whiteners, columns))
-
     def _parts_as_in_r(self) -> dict[str, Any]:
         return super()._parts_as_in_r() | {"scaling": self.scaling, "ldet": self.ldet}
 
     def _log_scores(self, offsets: Floats, method: str) -> Callable[[Floats], Floats]:
-        """How `method` turns points into log scores."""
+        """Return the function by which a method turns points into log scores."""
         n, p = self._counts.astype(float), self._predictors.count
         gaussians = Gaussians(self._means, self._whiteners, offsets)
         if method == "plug-in":
@@ -195,7 +173,10 @@ class QdaFit(Fit):
         return heavy_tailed
 
     def _log_det_bias(self) -> Floats:
-        """MASS sums its digammas up to the number of classes, where theory has the number of variables."""
+        """Return the bias of each log determinant, as MASS has it.
+
+        MASS sums its digammas up to the number of classes, where theory has the number of variables.
+        """
         n, classes = self._counts, len(self.levels)
         if n.min() <= classes:
             raise BdtError(

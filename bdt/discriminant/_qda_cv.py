@@ -1,4 +1,4 @@
-"""Leave-one-out for qda."""
+"""Predict each row from a qda of the others, in closed form."""
 
 from __future__ import annotations
 

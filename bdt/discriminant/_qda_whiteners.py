@@ -1,4 +1,4 @@
-"""The first step of qda and of its leave-one-out: whitening each class with a triangular factor."""
+"""Whiten each class with a triangular factor, which is the first step of qda and of its leave-one-out."""
 
 import numpy as np
 from scipy.linalg.lapack import dtrtri
@@ -29,7 +29,7 @@ def class_whiteners(summary: Summary, method: str) -> Floats:
 def robust_whiteners(
     summary: Summary, rows: Sample, method: str, nu: float, rng: RRandom | None
 ) -> tuple[Floats, Floats]:
-    """The means and the whiteners of "t" or "mve"."""
+    """Return the means and the whiteners of the method "t" or "mve"."""
     shifts, roots = [], []
     for label, members, mean in zip(summary.labels, rows.members.values(), summary.means, strict=True):
         residuals, owner = rows.table.rows(members) - mean, f"class {label!r}"
@@ -57,10 +57,10 @@ def log_determinants(whiteners: Floats) -> Floats:
 
 
 def householder_signs(moments: Moments, inverse_root: Floats) -> Floats:
-    """The signs that turn our triangular factor into the one that R gets by Householder reflections.
+    """Return the signs that turn our triangular factor into the one that R's reflections give.
 
-    Each reflection points away from its pivot, and the pivots are those of an LU factorisation of the
-    top of Q, with the signs taken off its diagonal. So the first p rows of a class are enough.
+    Each Householder reflection points away from its pivot, and the pivots are those of an LU factorisation of
+    the top of Q, with the signs taken off its diagonal. So the first p rows of a class are enough.
     """
     top = ((moments.first_rows - moments.origin) - moments.offset) @ inverse_root
     signs = np.empty(len(top))

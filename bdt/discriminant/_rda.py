@@ -1,29 +1,28 @@
-"""Regularized discriminant analysis (Friedman, 1989), with klaR's weights."""
+"""Fit a regularized discriminant analysis (Friedman, 1989), with klaR's weights."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt._data import Data, Floats, Integers, Prior, Sample, Summary, checks, log_prior, serial_blas
+from bdt._data import Data, Floats, Integers, Prior, Sample, Summary, checks, serial_blas
 from bdt._errors import BdtError, listed
-from bdt.discriminant._fit import Fit, common_fields
+from bdt.discriminant._fit import common_fields
 from bdt.discriminant._model import Covariances, InR, Model
-from bdt.discriminant._prediction import Scorer
-from bdt.discriminant._qda_whiteners import invert_triangles, log_determinants, marginal_whiteners
+from bdt.discriminant._qda_whiteners import invert_triangles
+from bdt.discriminant._quadratic import QuadraticFit
 from bdt.discriminant._training import require_two_classes
 from bdt.formula import training
 from bdt.r import format_named
-from bdt.theory import GaussianRule, Gaussians, covariance_root, rule_from_roots
+from bdt.theory import covariance_root
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RdaFit(Fit):
-    """The result of `rda`. R: an object of class ``"rda"``.
+class RdaFit(QuadraticFit):
+    """This is the result of `rda`. R: an object of class ``"rda"``.
 
     Attributes
     ----------
@@ -36,9 +35,6 @@ class RdaFit(Fit):
 
     _name = "rda"
     _defaults = {"gamma": None, "lambda_": None}
-    _stored = {"_whiteners": ("K", "p", "p")}
-
-    _whiteners: Floats
 
     @property
     def gamma(self) -> float:
@@ -47,27 +43,6 @@ class RdaFit(Fit):
     @property
     def lambda_(self) -> float:
         return float(self._options["lambda_"])
-
-    @cached_property
-    def rule(self) -> GaussianRule:
-        """The Gaussian rule with each class's mean and regularized covariance."""
-        roots = invert_triangles(self._whiteners)
-        return rule_from_roots(
-            self._means, roots, self._prior, self._classes, self.variables, self._whiteners
-        )
-
-    def _scorer(self, prior: Floats) -> Scorer:
-        offsets = log_prior(prior) - log_determinants(self._whiteners) / 2
-        return Scorer(Gaussians(self._means, self._whiteners, offsets).log_scores)
-
-    def _distances(self, points: Floats) -> Floats:
-        return Gaussians(self._means, self._whiteners, self._prior).distances(points)
-
-    def _degrees_of_freedom(self) -> tuple[int, Integers]:
-        return self._predictors.count, self._counts - 1
-
-    def _marginal(self, columns: Integers) -> Fit:
-        return replace(self._narrowed(columns), _whiteners=marginal_whiteners(self._whiteners, columns))
 
     def _parts_as_in_r(self) -> dict[str, object]:
         return {"regularization": {"gamma": self.gamma, "lambda": self.lambda_}, "prior": self.prior}
@@ -160,13 +135,13 @@ RDA = Model(
         fit="""local({
   own <- lapply(split(data.frame(x), classes), cov)
   pooled <- Reduce(`+`, Map(`*`, own, tabulate(classes) - 1)) / (nrow(x) - nlevels(classes))
-  blended <- lapply(own, function(each) (1 - options$lambda_) * each + options$lambda_ * pooled)
-  sphered <- function(each) (1 - options$gamma) * each + options$gamma * mean(diag(each)) * diag(ncol(x))
+  blended <- lapply(own, function(S) (1 - options$lambda_) * S + options$lambda_ * pooled)
+  sphered <- function(S) (1 - options$gamma) * S + options$gamma * mean(diag(S)) * diag(ncol(x))
   list(means = rowsum(x, classes) / tabulate(classes), covariances = lapply(blended, sphered))
 })""",
         posterior="""local({
-  scores <- do.call(cbind, Map(function(k, each) log(prior[k]) - c(determinant(each)$modulus) / 2 -
-    mahalanobis(x[rows, , drop = FALSE], fit$means[k, ], each) / 2, seq_along(prior), fit$covariances))
+  scores <- do.call(cbind, Map(function(k, S) log(prior[k]) - c(determinant(S)$modulus) / 2 -
+    mahalanobis(x[rows, , drop = FALSE], fit$means[k, ], S) / 2, seq_along(prior), fit$covariances))
   prop.table(exp(scores - apply(scores, 1, max)), 1)
 })""",
         parts={"means": ("fit$means", attrgetter("means"))},

@@ -1,4 +1,4 @@
-"""Means and covariances that resist outliers, as MASS's methods "t" and "mve" estimate them.
+"""Estimate means and covariances that resist outliers, as MASS's methods "t" and "mve" do.
 
 Each covariance is given as a root Z, with Z'Z the covariance.
 """
@@ -26,7 +26,10 @@ from bdt.r import RRandom, checked_rng
 _WEIGHTS_SETTLED = 0.01
 _MOST_PASSES = 500
 _FEW_SUBSETS = 5_000  # under this many, all are tried
+_SUBSETS_PER_ROW, _MOST_SUBSETS = 500, 3_000  # that MASS draws otherwise
 _TIE = 1e-10
+_LEAST_LOG_SHARE = -30  # of the greatest volume; a flatter subset is singular but for rounding
+_VALUES_AT_A_TIME = 2**17
 
 
 def checked_nu(nu: object) -> float:
@@ -38,7 +41,7 @@ def checked_nu(nu: object) -> float:
 
 
 def t_moments(points: Floats, codes: Codes, nu: float, owner: str) -> tuple[Floats, Floats]:
-    """Each class's centre and their shared scale matrix, by reweighting (Kent, Tyler and Vardi, 1994)."""
+    """Return each class's centre and their shared scale, by reweighting (Kent, Tyler and Vardi, 1994)."""
     (n, p), weights, is_settled = points.shape, np.ones(len(points)), False
     members = [np.flatnonzero(codes == k) for k in range(codes.max() + 1)]
     for _ in range(_MOST_PASSES):
@@ -55,7 +58,10 @@ def t_moments(points: Floats, codes: Codes, nu: float, owner: str) -> tuple[Floa
 def mve_moments(
     points: Floats, rng: RRandom | None, predictors: Predictors, owner: str
 ) -> tuple[Floats, Floats]:
-    """Those of the rows near the smallest ellipsoid that holds half of them (Rousseeuw and Leroy, 1987)."""
+    """Return the moments of the rows near the smallest ellipsoid that holds half of them.
+
+    That is the method of Rousseeuw and Leroy (1987).
+    """
     n, p = points.shape
     if n < p + 2:
         raise BdtError(f'With method "mve", {owner} needs {p + 2} rows, but has {n}. Use fewer variables.')
@@ -77,10 +83,13 @@ def mve_moments(
 
 
 def _subsets(n: int, size: int, rng: RRandom) -> Integers:
-    """MASS draws them as R's sample did before 3.6, whatever the sampler is now."""
+    """Return the subsets of rows to try.
+
+    MASS draws them as R's sample did before 3.6, whatever it does now.
+    """
     if comb(n, size) < _FEW_SUBSETS:
         return np.array(list(combinations(range(n), size)))
-    count = min(500 * size, 3_000)
+    count = min(_SUBSETS_PER_ROW * size, _MOST_SUBSETS)
     holes = (rng.runif(count * size).reshape(count, size) * (n - np.arange(size))).astype(np.intp)
     picks = holes.copy()
     # Each hole was filled with the last row that was left, so trace every pick back through earlier holes.
@@ -91,21 +100,23 @@ def _subsets(n: int, size: int, rng: RRandom) -> Integers:
 
 
 def _smallest_ellipsoid(points: Floats, half: int, subsets: Integers) -> Integers | None:
-    """The rows inside it. In a subset's barycentric coordinates, its distance is Euclidean."""
+    """Return the rows inside the smallest ellipsoid that any subset gives.
+
+    In a subset's barycentric coordinates, the distance under its own covariance is Euclidean.
+    """
     (n, p), least, inside = points.shape, np.inf, None
     lifted = np.column_stack([np.ones(n), points])
-    step = max(1, 2**17 // (n * (p + 1)))
+    step = max(1, _VALUES_AT_A_TIME // (n * (p + 1)))
     for start in range(0, len(subsets), step):
         corners = lifted[subsets[start : start + step]]
         volumes = np.linalg.slogdet(corners)[1]
-        is_solid = (
-            volumes - np.log(np.einsum("tij,tij->tj", corners, corners) + 1e-300).sum(axis=1) / 2 > -30 - p
-        )
+        # Hadamard's bound is the volume that the columns would span at right angles.
+        bounds = np.log(np.einsum("tij,tij->tj", corners, corners) + 1e-300).sum(axis=1) / 2
+        is_solid = volumes - bounds > _LEAST_LOG_SHARE - p
         if not is_solid.any():
             continue
-        coordinates = (np.linalg.inv(corners[is_solid].mT).reshape(-1, p + 1) @ lifted.T).reshape(
-            -1, p + 1, n
-        )
+        inverses = np.linalg.inv(corners[is_solid].mT).reshape(-1, p + 1)
+        coordinates = (inverses @ lifted.T).reshape(-1, p + 1, n)
         distances = np.einsum("tji,tji->ti", coordinates, coordinates) - 1 / (p + 1)
         radii = np.partition(distances, half - 1, axis=1)[:, half - 1]
         sizes = 2 * volumes[is_solid] + p * np.log(np.maximum(radii, 1e-300))

@@ -1,8 +1,8 @@
-"""Shrinkage discriminant analysis: lda for more variables than rows.
+"""Fit a shrinkage discriminant analysis, which is an lda for more variables than rows.
 
 Three estimates are each shrunk by the amount that minimises their mean squared error: the correlations
-towards 0 (Schäfer and Strimmer, 2005), the variances towards their median (Opgen-Rhein and Strimmer,
-2007), and the classes' shares towards equal (Hausser and Strimmer, 2009).
+towards 0 (Schäfer and Strimmer, 2005), the variances towards their median (Opgen-Rhein and Strimmer, 2007),
+and the classes' shares towards equal (Hausser and Strimmer, 2009).
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ _INTENSITIES = ["lambda", "lambda.var", "lambda.freqs"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SdaFit(Fit):
-    """The result of `sda`. R: an object of class ``"sda"``.
+    """This is the result of `sda`. R: an object of class ``"sda"``.
 
     Attributes
     ----------
@@ -80,7 +80,7 @@ class SdaFit(Fit):
         return self._labelled(self._beta, self.levels, self.variables)
 
     def _offsets(self, prior: Floats) -> Floats:
-        """The log scores at the centre."""
+        """Return the log scores at the centre."""
         return np.asarray(
             log_prior(prior) - np.einsum("kj,kj->k", self._beta, self._means - self._centre) / 2
         )
@@ -206,7 +206,7 @@ def _ratio(variance: Floats | float, squared_distance: float) -> float:
 
 
 def _fourth_moments(sample: Sample, summary: Summary, lengths: Floats) -> tuple[Floats, float]:
-    """For residuals z in columns of unit length: each column's Σ z⁴, and Σ z_j² z_l² over all j ≠ l."""
+    """Return each column's Σ z⁴, and Σ z_j² z_l² over all j ≠ l, for residuals z of unit length."""
     fourth_powers, products = np.zeros(len(lengths)), 0.0
     for members, moments in zip(sample.members.values(), summary.moments, strict=True):
         for part in row_blocks(len(members), len(lengths)):
@@ -219,7 +219,7 @@ def _fourth_moments(sample: Sample, summary: Summary, lengths: Floats) -> tuple[
 
 
 class _Correlations:
-    """The residuals' correlation matrix, held by its eigenvectors, of which there are no more than rows."""
+    """This holds the residuals' correlation matrix by its eigenvectors, which are no more than rows."""
 
     def __init__(self, scatter_root: Floats) -> None:
         lengths = np.linalg.norm(scatter_root, axis=0)
@@ -229,13 +229,16 @@ class _Correlations:
         self._values = sizes**2
 
     def sum_of_squares(self) -> float:
-        """Of the entries off the diagonal."""
+        """Return the sum of the squared entries off the diagonal."""
         if len(self._root) < self._root.shape[1]:
             return float(self._values @ self._values - self._varies.sum())
         return float(2 * np.square(np.triu(self._root.T @ self._root, 1)).sum())
 
     def power(self, exponent: float, intensity: float) -> Callable[[Floats], Floats]:
-        """Multiply rows by a power of λ I + (1 - λ) R. A constant variable is correlated with no other."""
+        """Return a function that multiplies rows by a power of λ I + (1 - λ) R.
+
+        A constant variable is taken to be correlated with no other.
+        """
         values = intensity + (1 - intensity) * self._values
         # With no shrinkage, a direction without variance is left out, as by a pseudo-inverse.
         is_present = values > len(self._vectors) * np.finfo(float).eps * values[0]

@@ -1,4 +1,4 @@
-"""Forward selection of variables by Wilks' lambda, and the lda of those that it selects."""
+"""Select variables forwards by Wilks' lambda, and fit the lda of those that are selected."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ DEFAULT_NIVEAU = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The result of `greedy_wilks`.
+    """This is the result of `greedy_wilks`.
 
     Attributes
     ----------
@@ -101,7 +101,7 @@ def greedy_wilks(
 def select_terms(
     summary: Summary, niveau: float = DEFAULT_NIVEAU, for_prediction: bool = True
 ) -> pd.DataFrame:
-    """The steps, indexed by each term's position."""
+    """Return the steps of the selection, indexed by each term's position."""
     require_two_classes(summary, "Selection")
     if (flat := np.flatnonzero(~summary.pooled.root.any(axis=0))).size:
         warn(
@@ -112,7 +112,7 @@ def select_terms(
 
 
 def term_spans(rows: Sample | Summary) -> list[range]:
-    """Each term's columns."""
+    """Return each term's columns."""
     if isinstance(rows.predictors, Design):
         return [span for _, span in rows.predictors.spans()]
     return [range(at, at + 1) for at in range(rows.predictors.count)]
@@ -125,7 +125,7 @@ def term_names(sample: Sample) -> list[Hashable]:
 
 
 def with_terms(sample: Sample, terms: list[int]) -> Sample:
-    """The same rows, with only some of the terms or columns."""
+    """Return the same rows, with only some of the terms or columns."""
     predictors, columns = sample.predictors, terms
     if isinstance(predictors, Design):
         spans = term_spans(sample)

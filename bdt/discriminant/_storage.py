@@ -1,4 +1,4 @@
-"""Fits as JSON: plain data, read back with every shape checked and nothing evaluated."""
+"""Store fits as JSON. It is plain data, which is read back with every shape checked and nothing run."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ def write_model(fit: Fit, stream: IO[bytes]) -> None:
 
 
 def read_model(content: bytes, path: object) -> Fit:
-    """`path` names the file in messages."""
+    """Return the fit in the content of a model.json. `path` names the file in messages."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
@@ -107,12 +107,12 @@ def fit_from_document(document: dict[str, Any], path: object) -> Fit:
 
 
 def _with_nulls(values: Floats | None) -> list[float | None] | None:
-    """JSON has no infinity."""
+    """Spell minus infinity as null, since JSON lacks it."""
     return None if values is None else [value if value > -np.inf else None for value in values.tolist()]
 
 
 def _storable(labels: Sequence[Hashable] | None) -> list[Hashable] | None:
-    """An interval, as from pd.cut, is kept as its text, by which new rows then find their level."""
+    """Return labels that JSON can hold. An interval is kept as its text, by which new rows find it."""
     if labels is not None:
         labels = [str(label) if isinstance(label, pd.Interval) else label for label in labels]
     for label in labels or ():
@@ -231,7 +231,7 @@ def _labels(values: Any, name: str) -> tuple[Hashable, ...]:
 
 
 def _array(document: dict[str, Any], name: str, sizes: dict[str, int], *shape: str) -> Floats:
-    """The first array to mention a size that is not in `sizes` settles it for the rest."""
+    """Return a stored array of this shape. The first to have a size that is not in `sizes` adds it there."""
     try:
         array = np.array(document[name], dtype=np.float64)
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""What the models check alike, before they fit."""
+"""Make the checks that all the models make before they fit."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias, get_args
@@ -31,7 +31,7 @@ def checked_method(method: object, choices: tuple[str, ...], function: str) -> s
 
 
 def fitted_prior(prior: Any, summary: Summary) -> Floats:
-    """As in R, a prior in order covers the empty classes too, and their share is then dropped."""
+    """Return the prior of the classes that have rows. As in R, one given in order covers empty ones too."""
     if prior is None:
         return summary.shares
     if is_by_label(prior, summary.labels) and len(prior) == len(summary.labels):
@@ -52,7 +52,7 @@ def require_two_classes(summary: Summary, function: str) -> None:
 
 
 def refuse_unused_levels(summary: Summary) -> None:
-    """Such a level makes a constant column, whose name would hide the cause."""
+    """Refuse a factor's level with no rows, whose constant column would hide the cause."""
     if isinstance(summary.predictors, Design):
         for name, levels in summary.predictors.unused_levels(summary.means).items():
             raise BdtError(

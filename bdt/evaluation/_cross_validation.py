@@ -89,7 +89,7 @@ class Refits:
 
     @cached_property
     def are_batched(self) -> bool:
-        """Whether the resamples can be fitted together from moments, but for a few of them at most."""
+        """Tell whether the resamples can be fitted together from moments, but for a few of them at most."""
         if self._stacks is None:
             return False
         labelling, prior = self.true_labelling, np.full((1, self._classes), 1 / self._classes)

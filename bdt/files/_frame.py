@@ -132,7 +132,7 @@ def _written_numbers(cells: Cells, style: NumberStyle) -> Any:
 
 
 def _is_code(cells: Cells) -> bool:
-    """Whether some cell has a zero in front of its digits."""
+    """Tell whether some cell has a zero in front of its digits."""
     zeros = cells.filter(pc.and_not(pc.starts_with(cells, "0"), pc.starts_with(cells, "0.")))
     return bool(pc.any(matches(zeros, r"0\d+")).as_py())
 

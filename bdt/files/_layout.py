@@ -103,7 +103,10 @@ def _has_row_names(names: int, body: list[list[str]]) -> bool:
 
 
 def _looks_like_data(first: list[str], body: list[list[str]], wanted: Sequence[str], lenient: bool) -> bool:
-    """Whether most of a row's cells are like those below them. If `lenient`, any number is like any other."""
+    """Tell whether most of a row's cells are like those below them.
+
+    If `lenient`, any number is like any other.
+    """
     folded, like, named = {tidy_name(name).casefold() for name in wanted}, [], list[float | None]()
     for at, (cell, *below) in enumerate(zip_longest(first, *body, fillvalue="")):
         if at >= _COLUMNS_TO_INSPECT and (len(named) > 1 or cell.strip().casefold() not in folded):

@@ -63,7 +63,7 @@ def number_style(
 
 
 def looks_numeric(cells: Cells) -> bool:
-    """Whether this is a column of measurements, even one in a form that we must refuse."""
+    """Tell whether this is a column of measurements, even one in a form that we must refuse."""
     if not pa.types.is_string(cells.type):
         return bool(cells.null_count < len(cells))
     if (values := _cast(spread_sample(cells))) is not None:

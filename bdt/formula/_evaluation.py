@@ -69,7 +69,7 @@ def check_variable(expression: Expression) -> None:
 
 
 def is_valid(expression: Any) -> bool:
-    """Whether this is an expression that we can evaluate, on at least one column."""
+    """Tell whether this is an expression that we can evaluate, on at least one column."""
     if is_factor_call(expression) or basis_of(expression) is not None:
         expression = expression[1]
     return _is_operand(expression) and bool(columns_in(expression))

@@ -11,7 +11,7 @@ Missing: TypeAlias = Literal["marginalize"] | None
 
 
 def checked_missing(missing: object) -> bool:
-    """Whether to marginalize."""
+    """Tell whether to marginalize."""
     return missing is not None and bool(checks.one_of(missing, "missing", ["marginalize"]))
 
 

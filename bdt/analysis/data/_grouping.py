@@ -1,4 +1,4 @@
-"""Signs that rows are not independent: a column of groups or of times, and rows that are copies."""
+"""Look for signs that rows are not independent: a column of groups or of times, and rows that are copies."""
 
 import warnings
 
@@ -17,14 +17,19 @@ LEAST_GROUPS = 4
 
 def could_be_a_grouping(values: pd.Categorical | Floats) -> bool:
     """Tell whether a column has labels or whole numbers that repeat."""
-    if not isinstance(values, pd.Categorical) and np.any(values[:1_000] % 1 > 0):
+    if _has_fractions(values):
         return False
     return LEAST_GROUPS <= len(pd.unique(values)) <= 0.75 * len(values)
 
 
+def _has_fractions(values: pd.Categorical | Floats) -> bool:
+    """Tell from its first rows whether a column holds numbers that are not whole."""
+    return not isinstance(values, pd.Categorical) and bool(np.any(values[:1_000] % 1 > 0))
+
+
 def counts_the_rows(values: Floats) -> bool:
     """Tell whether a column numbers the rows, some of which may have been removed since."""
-    if np.any(values[:1_000] % 1 > 0) or not (known := values[np.isfinite(values)]).size:
+    if _has_fractions(values) or not (known := values[np.isfinite(values)]).size:
         return False
     return bool(np.ptp(known) < 2 * len(known) and len(pd.unique(known)) == len(known))
 
@@ -49,8 +54,8 @@ def joined_groups(first: Integers, second: Integers) -> Integers:
 
 
 def looks_like_groups(name: str, values: pd.Categorical | Floats, classes: pd.Categorical) -> bool:
-    """Whether its values repeat, each within one class, and are more than another name for the classes."""
-    if not isinstance(values, pd.Categorical) and np.any(values[:1_000] % 1 > 0):
+    """Tell whether a column's values repeat, each within one class, and outnumber the classes."""
+    if _has_fractions(values):
         return False
     codes, labels = pd.factorize(values, sort=True)
     is_known = (codes >= 0) & (classes.codes >= 0)
@@ -75,16 +80,16 @@ def looks_like_groups(name: str, values: pd.Categorical | Floats, classes: pd.Ca
 
 
 def lies_within(inner: Integers, outer: Integers) -> bool:
-    """Whether each code of `inner` goes with one code of `outer`."""
+    """Tell whether each code of `inner` goes with one code of `outer`."""
     owners = np.zeros(inner.max(initial=0) + 1, outer.dtype)
     owners[inner] = outer
     return bool((owners[inner] == outer).all())
 
 
 def copied_share(frame: pd.DataFrame) -> float:
-    """The share of rows that repeat another, or 0 if their columns' few values could explain that.
+    """Return the share of rows that repeat another, or 0 if their columns' few values could explain that.
 
-    The classes come first.
+    The classes are the frame's first column.
     """
     some = frame.iloc[:_ROWS_TO_INSPECT, :_COLUMNS_TO_INSPECT]
     is_copy = some.duplicated()
@@ -105,7 +110,7 @@ def copied_share(frame: pd.DataFrame) -> float:
 
 
 def rows_from_training(training: pd.DataFrame, test: pd.DataFrame) -> int:
-    """How many test rows repeat a training row, or 0 if the training rows repeat each other as often."""
+    """Count the test rows that repeat a training row, or give 0 if training rows repeat as often."""
     known = pd.Series(_hashes(training[test.columns]))
     shared = int(np.isin(_hashes(test), known).sum())
     usual = (known.duplicated(keep=False).sum() + 1) / (len(known) + 1)
@@ -113,7 +118,7 @@ def rows_from_training(training: pd.DataFrame, test: pd.DataFrame) -> int:
 
 
 def _frequencies(values: pd.Series) -> Integers:
-    """For each value, how many times it occurs."""
+    """Return for each value how many times it occurs."""
     codes = pd.factorize(values, use_na_sentinel=False)[0]
     return np.bincount(codes)[codes]
 

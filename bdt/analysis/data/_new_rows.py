@@ -19,14 +19,31 @@ Inputs: TypeAlias = Mapping[Any, Sequence[Hashable] | None]
 
 
 def inputs_of(predictors: Predictors) -> Inputs:
-    """A model that was fitted to an array takes V1, V2 and so on."""
+    """Return the columns that a model needs. One that was fitted to an array needs V1, V2 and so on."""
     if isinstance(predictors, Design):
         return predictors.inputs()
     return dict.fromkeys(predictors.names or [f"V{at + 1}" for at in range(predictors.count)])
 
 
+def _positions_by_name(source: Source, inputs: Inputs) -> dict[Any, int]:
+    """Find each input in a header.
+
+    Exact names are looked up first, since a search is slow among thousands.
+    """
+    are_unique = len(set(source.names)) == len(source.names)
+    exact = {name: at for at, name in enumerate(source.names)} if are_unique else {}
+    needed = list(map(str, inputs))
+    return {
+        name: exact[name] if name in exact else source.position(str(name), ", which the model needs", needed)
+        for name in inputs
+    }
+
+
 class NewRows:
-    """With `skips_gaps`, a row with a gap gets no class anyway, so it may hold a level that is not known."""
+    """This yields a file's rows in frames, which are indexed by the rows' numbers in the file.
+
+    With `skips_gaps`, a row with a gap gets no class anyway, so it may hold a level that the model never saw.
+    """
 
     def __init__(self, source: Source, inputs: Inputs, skips_gaps: bool = True) -> None:
         self._source, self._inputs, self._skips_gaps = source, inputs, skips_gaps
@@ -42,17 +59,7 @@ class NewRows:
                     f"columns of {source.path}. It must be laid out as the fitted file was, with a column "
                     "for the class."
                 )
-            exact = (
-                {name: at for at, name in enumerate(source.names)}
-                if len(set(source.names)) == len(source.names)
-                else {}
-            )
-            self._positions = {
-                name: exact[name]
-                if name in exact
-                else source.position(str(name), ", which the model needs", names)
-                for name in inputs
-            }
+            self._positions = _positions_by_name(source, inputs)
 
     def remarks(self) -> list[str]:
         blank = self._source.blank_rows
@@ -63,7 +70,6 @@ class NewRows:
         ]
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        """Frames indexed by the rows' numbers in the file."""
         for batch in self._source.batches():
             columns = {name: self._read(batch, name) for name in self._inputs}
             has_gap = np.any([pd.isna(column) for column in columns.values()], axis=0) & self._skips_gaps

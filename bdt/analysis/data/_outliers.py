@@ -1,4 +1,4 @@
-"""Cells that lie too far out to be measurements, as when 1.4 is typed as 100."""
+"""Find the cells that lie too far out to be measurements, as when 1.4 is typed as 100."""
 
 from dataclasses import dataclass
 
@@ -22,9 +22,10 @@ class Outlier:
 
 
 def outliers_in(sample: Sample) -> list[Outlier]:
-    """A skewed column has far values too, but each is not much beyond the next.
+    """Return the few values of each column that lie far beyond all its others.
 
-    So the gap to the next value, in logs, is held against those further in, as in Hill's (1975) estimator.
+    A skewed column has far values too, but each is not much beyond the next. So the gap to the next value, in
+    logs, is held against the gaps further in, as in Hill's (1975) estimator.
     """
     kept, p = _MOST_IN_A_COLUMN + _TAIL + 1, sample.table.width
     sizes, places, medians = [], [], []
@@ -48,6 +49,7 @@ def outliers_in(sample: Sample) -> list[Outlier]:
 
 
 def _count_beyond_the_tail(ranked: Floats, chance: float) -> int:
+    """Count the first of some falling distances that a gap too wide for chance sets apart."""
     gaps = -np.diff(np.log(ranked[ranked > 0]))
     # In a power-law tail, these are independent and exponential.
     scaled = gaps * np.arange(1, len(gaps) + 1)

@@ -1,8 +1,7 @@
-"""What the user asked for, settled against the file's header before its rows are read."""
+"""Hold what the user asked for, and read the options that need the classes: the priors and the costs."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +9,10 @@ import numpy as np
 from bdt._data import Floats, Prior, dictionary_key
 from bdt._errors import BdtError, listed, suggestion
 from bdt.discriminant import Model, model_named
-from bdt.files import Source
 from bdt.formula import (
     Expression,
     columns_in,
-    compared_as_text,
-    deparse,
-    is_factor_call,
     parse,
-    parse_formula,
-    spelt_name,
-    without_wrappers,
 )
 
 MOST_CLASSES = 500
@@ -55,7 +47,7 @@ class AnalysisRequest:
 
     @property
     def tree(self) -> Expression:
-        """The formula, with --class on its left if it has nothing there."""
+        """This is the formula, with --class on its left if it has nothing there."""
         match tree := parse(self.formula or "."):
             case ("~", _, _):
                 return tree
@@ -65,7 +57,7 @@ class AnalysisRequest:
 
     @property
     def names(self) -> list[str]:
-        """Every name that the header may be expected to have."""
+        """These are all the names that the header may be expected to have."""
         features = [name for entry in self.features for name in (entry, *entry.split(","))]
         return [*filter(None, [self.class_column, self.group]), *columns_in(self.tree), *features]
 
@@ -107,95 +99,8 @@ class AnalysisRequest:
         return loss
 
 
-@dataclass(frozen=True)
-class ColumnRoles:
-    """Columns by their names in the header."""
-
-    response: str
-    candidates: list[str]
-    as_labels: frozenset[str]  # read as text, whatever they look like
-    unused: frozenset[str]  # named in the formula only to be taken out
-    formula: str
-    automatic: bool  # the user named no columns, so we may leave out those that do not suit
-    group: str | None = None
-
-
-def plan(request: AnalysisRequest, source: Source) -> ColumnRoles:
-    named = Counter(name for name in source.names if name)
-
-    def spelt(name: str) -> str:
-        return name if named[name] == 1 else source.names[source.position(name)]
-
-    group = None if request.group is None else spelt(request.group)
-    if request.formula is None:
-        response = spelt(request.class_column or "")
-        asked = [
-            spelt(name)
-            for entry in request.features
-            for name in ([entry] if entry in named else entry.split(","))
-        ]
-        if response in asked:
-            raise BdtError(f"{response!r} holds the classes, so it cannot also be one of the --features.")
-        candidates = list(dict.fromkeys(asked)) or [name for name in named if name not in (response, group)]
-        chosen = ColumnRoles(
-            response, candidates, frozenset(), frozenset(), f"{deparse(response)} ~ .", automatic=not asked
-        )
-    else:
-        chosen = _plan_for_formula(
-            deparse(request.tree, lambda name: spelt_name(spelt(name))), list(named), group
-        )
-        if request.class_column is not None and spelt(request.class_column) != chosen.response:
-            raise BdtError(
-                f"--class is {request.class_column!r}, but --formula has {chosen.response!r} on its left."
-            )
-    if len(chosen.candidates) - len(chosen.unused) > MOST_FEATURES:
-        raise BdtError(
-            f"{source.path} has {len(chosen.candidates):,} features, past the limit of {MOST_FEATURES:,}. "
-            "Choose some with --features."
-        )
-    for name in chosen.candidates:
-        spelt(name)  # refuses a name that two columns have
-    if group == chosen.response:
-        raise BdtError(
-            f"{group!r} holds the classes. --group names rows that belong together, as one subject's do."
-        )
-    if group in chosen.candidates and group not in chosen.unused:
-        raise BdtError(
-            f"{group!r} holds the groups, so it cannot also be a feature: a held-out group is a new one."
-        )
-    return replace(chosen, group=group)
-
-
-def _plan_for_formula(text: str, named: list[str], group: str | None) -> ColumnRoles:
-    """A dot does not stand for the groups."""
-    is_mentioned = group in columns_in(parse(text))
-    formula = parse_formula(text, [name for name in named if name != group or is_mentioned])
-    response = without_wrappers(formula.response)
-    if not isinstance(response, str):
-        raise BdtError("The left side of --formula must be the column that holds the classes.")
-    used = [formula.variables[at] for term in formula.terms for at in term]
-    in_terms = {column for variable in used for column in columns_in(variable)}
-    if response in in_terms:
-        raise BdtError(f"{response!r} holds the classes, so it cannot also be on the right of --formula.")
-    mentioned = {column for variable in formula.variables for column in columns_in(variable)} - {response}
-    not_factors = (
-        each for each in used if not (is_factor_call(each) and isinstance(without_wrappers(each), str))
-    )
-    as_labels = in_terms - {column for variable in not_factors for column in columns_in(variable)}
-    as_labels |= {column for variable in used for column in compared_as_text(variable)}
-    candidates = [name for name in named if name in mentioned]
-    return ColumnRoles(
-        response,
-        candidates,
-        frozenset(as_labels),
-        frozenset(mentioned - in_terms),
-        formula.text,
-        automatic=False,
-    )
-
-
 def _assignments(entries: Sequence[str], labels: Sequence[str], form: str) -> tuple[list[str], list[float]]:
-    """The names and the numbers of `a=1,b=2/3`."""
+    """Return the names and the numbers in options such as `a=1,b=2/3`. `form` is for an error."""
     pieces = [
         piece.rpartition("=")
         for entry in entries

@@ -1,6 +1,6 @@
-"""Signs that a column or a row is not what the analysis would take it for.
+"""Look for signs that a column or a row is not what the analysis would take it for.
 
-Each finding is a phrase with {it|they} choices in it, so that one remark can cover several columns.
+Each finding is a phrase with choices such as {it|they} in it, so that one remark can cover several columns.
 """
 
 import re
@@ -27,7 +27,7 @@ _CODES_FOR_GAPS = (-99, 999, -999, 9999, -9999)
 
 
 def about(names: list[str], phrase: str) -> str:
-    """Such as "Columns 'a', 'b' are constant"."""
+    """Return a remark on some columns, such as "Columns 'a', 'b' are constant"."""
     return f"{inflected('Column{|s}', len(names))} {listed(names, most=8)} {inflected(phrase, len(names))}"
 
 
@@ -40,7 +40,7 @@ def is_named_like_an_identifier(name: str) -> bool:
 
 
 def flaw_in_numbers(name: str, values: Floats) -> str | None:
-    """A reason to leave the column out."""
+    """Return a reason to leave a column of numbers out, or None."""
     present = values[~np.isnan(values)]
     if not len(present) or present.min() == present.max():
         return "{is|are} constant" if len(present) else "{is|are} empty"
@@ -51,6 +51,7 @@ def flaw_in_numbers(name: str, values: Floats) -> str | None:
 
 
 def flaw_in_labels(name: str, text: Cells, values: pd.Categorical) -> str | None:
+    """Return a reason to leave a column of labels out, or None."""
     distinct, present = len(values.categories), int(np.count_nonzero(values.codes >= 0))
     if present < len(text) / 2:
         return "{is|are} text that most rows lack" if present else "{is|are} empty"
@@ -58,16 +59,15 @@ def flaw_in_labels(name: str, text: Cells, values: pd.Categorical) -> str | None
         return "{is|are} constant"
     if looks_like_dates(text):
         return "{holds|hold} dates or times"
-    is_named_so = is_named_like_an_identifier(name)
-    return (
-        _IDENTIFIER
-        if distinct >= (0.25 if is_named_so else 0.6 if distinct >= _ROWS_TO_JUDGE_BY else 0.9) * present
-        else None
-    )
+    # The share of distinct values that marks an identifier is lower if there is other evidence of one.
+    least_share = 0.6 if distinct >= _ROWS_TO_JUDGE_BY else 0.9
+    if is_named_like_an_identifier(name):
+        least_share = 0.25
+    return _IDENTIFIER if distinct >= least_share * present else None
 
 
 def doubt_about_numbers(values: Floats) -> str | None:
-    """A reason for a second look at a column that is used."""
+    """Return a reason for a second look at a column of numbers that is used, or None."""
     if _rises_by_whole_steps(values):
         return "{rises|rise} on every row, as an identifier would. To leave {it|them} out, give --features."
     for code in (code for code in _CODES_FOR_GAPS if code in values):
@@ -80,7 +80,7 @@ def doubt_about_numbers(values: Floats) -> str | None:
 
 
 def doubt_about_gaps(values: pd.Categorical) -> str | None:
-    """UCI writes ? for a missing value, and SAS a point."""
+    """Return a remark on a level that may stand for a gap, as "?" does at UCI and "." in SAS."""
     for mark in (mark for mark in "?." if mark in values.categories):
         advice = f"add --na {shell_quote(mark)} to the command"
         return f"{{has|have}} {mark!r} as a level. If it stands for a missing value, {advice}."
@@ -101,7 +101,7 @@ def doubt_about_labels(values: pd.Categorical) -> str | None:
 
 
 def near_duplicates(name: str, spellings: list[str], levels: list[str]) -> list[str]:
-    """`spellings` are the labels as the file has them."""
+    """Remark on labels that are nearly the same. `spellings` are the labels as the file has them."""
     alike = defaultdict(list)
     for label in spellings:
         alike[loosely(label)].append(label)
@@ -121,13 +121,12 @@ def near_duplicates(name: str, spellings: list[str], levels: list[str]) -> list[
 def is_a_measurement(classes: pd.Categorical) -> bool:
     values = [value for value in map(loosely, classes.categories) if isinstance(value, float)]
     is_fractional = any(value % 1 for value in values)
-    return len(values) == len(classes.categories) and len(values) > (
-        8 if is_fractional else max(15, len(classes) / 10)
-    )
+    most_classes = 8 if is_fractional else max(15, len(classes) / 10)
+    return len(values) == len(classes.categories) > most_classes
 
 
 def ends_with_totals(frame: pd.DataFrame) -> bool:
-    """Whether the last row holds the sum of each measurement."""
+    """Tell whether the last row holds the sum of each measurement."""
     numbers = [column.to_numpy() for _, column in frame.iloc[:, :50].items() if column.dtype.kind == "f"]
     sums = [
         (values[-1], np.nansum(values[:-1]))

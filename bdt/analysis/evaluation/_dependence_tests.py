@@ -1,7 +1,7 @@
-"""Tests of whether rows of one class are alike: within groups, along the file, or as near copies.
+"""Test whether rows of one class are alike: within groups, along the file, or as near copies.
 
-All work on residuals, which are the rows less their classes' means, in coordinates in which they are
-uncorrelated. Independent rows have residuals that owe nothing to their groups or their places.
+All the tests work on residuals, which are the rows less their classes' means, in coordinates in which they
+are uncorrelated. Independent rows have residuals that owe nothing to their groups or their places.
 """
 
 from collections.abc import Sequence
@@ -165,7 +165,7 @@ def _residuals(
 
 
 def _unsorted_residuals(sample: Sample, rows: Integers) -> tuple[Floats, Floats]:
-    """A file may be sorted by a feature, which makes its rows no less independent."""
+    """Return residuals without any feature that the file is sorted by, since that is no dependence."""
     values, codes = sample.table.rows(rows), sample.codes[rows]
     keys = [at for at in range(min(values.shape[1], _MOST_FEATURES)) if _is_sorted(values[:, at], codes)]
     return _residuals(sample, rows, keys, [values[:, at] for at in keys])

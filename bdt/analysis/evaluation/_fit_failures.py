@@ -1,4 +1,4 @@
-"""Why a model cannot be fitted, in the user's own columns, with a remedy that has been tried."""
+"""Say why a model cannot be fitted, in the user's own columns, with a remedy that has been tried."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ def why_not(study: Study, model: Model, error: str) -> str:
 
 
 def determined_terms(study: Study) -> list[str]:
-    """The terms that earlier ones determine within classes."""
+    """Return the terms that earlier ones determine within classes."""
     if study.sample.table.width > min(_MOST_TO_SEARCH, study.sample.table.height - len(study.labels)):
         return []
     spans = term_spans(study.sample)
@@ -42,7 +42,7 @@ def determined_terms(study: Study) -> list[str]:
 
 
 def _smaller_sets(study: Study) -> Iterator[tuple[str, list[int]]]:
-    """Sets of terms to try, each with what is wrong with the rest."""
+    """Yield sets of terms to try, each with what is wrong with the terms that it leaves out."""
     summary, spans = study.summary, term_spans(study.sample)
     spreads = np.linalg.norm(summary.pooled.root, axis=0) / np.sqrt(max(summary.counts.sum() - 1, 1))
     varying = [at for at, span in enumerate(spans) if spreads[span].min() >= DEFAULT_TOL]
@@ -66,6 +66,7 @@ def _smaller_sets(study: Study) -> Iterator[tuple[str, list[int]]]:
 def _independent(
     roots: list[Floats], spans: list[range], order: Sequence[int], most: int = _MOST_TO_SEARCH
 ) -> list[int]:
+    """Take terms in this order, and keep each that is no combination of those kept, in any of the roots."""
     kept: list[int] = []
     for term in order:
         columns = [column for at in (*kept, term) for column in spans[at]]

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from bdt._data import Floats, Prior, Sample
+from bdt._data import Floats, Mask, Prior, Sample
 from bdt._errors import BdtError, BdtWarning, listed, warn
 from bdt.analysis.data._request import AnalysisRequest
 from bdt.analysis.evaluation._fit_failures import why_not
+from bdt.analysis.evaluation._score import Score
 from bdt.analysis.evaluation._study import FOLDS, ON_TEST, Rows, Study, Trial
-from bdt.discriminant import MODELS, Model, fitted_prior, select_terms, with_loss, with_terms
+from bdt.discriminant import MODELS, Fit, Model, fitted_prior, select_terms, with_loss, with_terms
 from bdt.evaluation import Refits, each_group, require_two_groups, stratified_folds
 from bdt.formula import Training
 from bdt.report import Progress
@@ -22,8 +23,8 @@ ONE_GROUP_OUT, IN_FOLDS_OF_GROUPS = "leaving one group out", f"in {FOLDS} folds 
 _MOST_REFITS, _MOST_REFIT_WORK = 200, 2e9
 # Groups are left out singly up to these many, if their fits can be batched.
 _MOST_GROUPS = 1_000
-# Past this many values, a model that is only for comparison is tried on one fold.
-_LARGE = 2_000_000
+# Past these many values and rows, a model that is only for comparison is tried on one fold.
+_LARGE, _MANY_ROWS = 2_000_000, 10_000
 
 
 def run_study(
@@ -35,7 +36,7 @@ def run_study(
     prior: Prior,
     progress: Progress,
 ) -> Study:
-    """With the main model's trial. `add_rivals` adds the others."""
+    """Return a study with the trial of the main model. `add_rivals` adds the others."""
     summary = sample.summary()
     try:
         weights = None if prior is None else fitted_prior(prior, summary)
@@ -60,9 +61,9 @@ def run_study(
 
 
 def add_rivals(study: Study, progress: Progress) -> None:
-    for model in (
-        each for each in MODELS.values() if each.is_tried_unasked and each.title != study.main.name
-    ):
+    for model in MODELS.values():
+        if not model.is_tried_unasked or model.title == study.main.name:
+            continue
         try:
             with warnings.catch_warnings(action="ignore", category=BdtWarning):  # it is only for comparison
                 study.trials.append(_trial(study, model, progress))
@@ -71,50 +72,86 @@ def add_rivals(study: Study, progress: Progress) -> None:
 
 
 def _trial(study: Study, model: Model, progress: Progress) -> Trial:
+    """Fit one model, and score it on held-out rows. The study's first trial is its main one."""
     progress(f"Fitting {model.title}")
-    is_main, n, p = not study.trials, study.sample.table.height, study.sample.table.width
-    every_term = (
-        model.read(Training(study.formula, study.frame, None, None)) if model.takes_gaps else study.every_term
-    )
-    sample = every_term if study.steps is None else with_terms(every_term, study.steps.index.tolist())
+    is_main = not study.trials
+    every_term, sample = _samples_for(study, model)
     how, refits = (ON_TEST, None) if study.test else _holding_out(study, model, every_term, progress)
-    is_brief = how in (IN_FOLDS, IN_FOLDS_OF_GROUPS) and not is_main and n * p > _LARGE and n > 10_000
-    fit = None if is_brief else model.fit(sample, study.prior)
-    if fit is not None and study.loss is not None:
-        fit = with_loss(fit, study.loss)
+    fit, tried = None, np.ones(len(study.held_out.frame), dtype=bool)
+    if refits is not None and not is_main and _is_too_large_for_all_folds(study, how):
+        refits, tried = _first_fold_only(refits, len(tried))
+    else:
+        fit = _fitted(study, model, sample)
     # Shuffling whole groups changes the classes' shares, and the prior has to follow them.
     prior = study.prior if fit is None or study.rows.groups is not None else np.asarray(fit.prior)
-    tried = np.ones(len(study.held_out.frame), dtype=bool)
-
-    left_out, is_by_row = None, study.rows.groups is None and _closed_form_is_quick(study)
-    if model.leave_one_out and is_by_row and (is_main or how == ONE_OUT):
-        progress(f"Leaving one out, with {model.title}")
-        left_out = np.asarray(model.leave_one_out(sample, study.prior).posterior)
-        _check_for_lost_classes(study, model, left_out)
+    left_out = _left_out_in_closed_form(study, model, sample, progress) if is_main or how == ONE_OUT else None
     if is_main:
         study.left_out = left_out
-    if is_main and study.steps is not None:
-        folds = refits.resamples if refits else stratified_folds(sample.codes, FOLDS, study.rows.group_codes)
-        study.flattering = study.scored(Refits(model, sample, folds).posterior(prior), study.rows)
+        study.flattering = _with_selection_from_all_rows(study, model, sample, refits, prior)
     if refits is None:
         assert fit is not None
         posterior = np.asarray(fit.predict(study.held_out.frame).posterior)
     elif how == ONE_OUT and left_out is not None:
         posterior = left_out
     else:
-        if is_brief and refits.resamples:
-            refits = replace(refits, resamples=refits.resamples[:1])
-            tried = np.isin(np.arange(n), refits.resamples[0].held_out)  # type: ignore[index]
         posterior = refits.posterior(prior)
         _report_refusals(refits, is_main)
-    score = study.scored(posterior, study.held_out, tried)
-    return Trial(
-        model, fit, how, tried, score, posterior if is_main else None, refits if is_main else None, prior
+    trial = Trial(
+        model, fit, how, tried, study.scored(posterior, study.held_out, tried), posterior, refits, prior
+    )
+    return trial if is_main else replace(trial, posterior=None, refits=None)
+
+
+def _samples_for(study: Study, model: Model) -> tuple[Sample, Sample]:
+    """Return the rows as a model reads them: with every term, and with only the selected ones."""
+    every_term = study.every_term
+    if model.takes_gaps:  # it keeps factors as they are, too
+        every_term = model.read(Training(study.formula, study.frame, None, None))
+    return every_term, every_term if study.steps is None else with_terms(
+        every_term, study.steps.index.tolist()
     )
 
 
+def _fitted(study: Study, model: Model, sample: Sample) -> Fit:
+    fit = model.fit(sample, study.prior)
+    return fit if study.loss is None else with_loss(fit, study.loss)
+
+
+def _is_too_large_for_all_folds(study: Study, how: str) -> bool:
+    rows, features = study.sample.table.height, study.sample.table.width
+    return how in (IN_FOLDS, IN_FOLDS_OF_GROUPS) and rows * features > _LARGE and rows > _MANY_ROWS
+
+
+def _first_fold_only(refits: Refits, rows: int) -> tuple[Refits, Mask]:
+    """Return the refit of the first fold alone, and which rows that holds out."""
+    assert refits.resamples
+    return replace(refits, resamples=refits.resamples[:1]), np.isin(
+        np.arange(rows), refits.resamples[0].held_out
+    )
+
+
+def _left_out_in_closed_form(study: Study, model: Model, sample: Sample, progress: Progress) -> Floats | None:
+    """Return each row's posterior from a fit to the others, or None if the model has no quick way to that."""
+    if not model.leave_one_out or study.rows.groups is not None or not _closed_form_is_quick(study):
+        return None
+    progress(f"Leaving one out, with {model.title}")
+    left_out = np.asarray(model.leave_one_out(sample, study.prior).posterior)
+    _check_for_lost_classes(study, model, left_out)
+    return left_out
+
+
+def _with_selection_from_all_rows(
+    study: Study, model: Model, sample: Sample, refits: Refits | None, prior: Floats | None
+) -> Score | None:
+    """Return what a model would claim if its variables were selected once, before any row was held out."""
+    if study.steps is None:
+        return None
+    folds = refits.resamples if refits else stratified_folds(sample.codes, FOLDS, study.rows.group_codes)
+    return study.scored(Refits(model, sample, folds).posterior(prior), study.rows)
+
+
 def _holding_out(study: Study, model: Model, sample: Sample, progress: Progress) -> tuple[str, Refits]:
-    """The finest way that is quick enough."""
+    """Choose the finest way to hold rows out that is quick enough. Return its name and its refits."""
     (n, p), groups = (sample.table.height, sample.table.width), study.rows.group_codes
     refits = Refits(
         model,
@@ -131,11 +168,8 @@ def _holding_out(study: Study, model: Model, sample: Sample, progress: Progress)
             return ONE_OUT, refits
     elif (count := groups.max() + 1) <= _MOST_GROUPS:
         finest = replace(refits, resamples=each_group(groups))
-        if (
-            count <= FOLDS
-            or can_refit(count)
-            or (n * p <= _LARGE and count * p**3 <= _MOST_REFIT_WORK / 10 and finest.are_batched)
-        ):
+        is_quick_in_batches = n * p <= _LARGE and count * p**3 <= _MOST_REFIT_WORK / 10
+        if count <= FOLDS or can_refit(count) or (is_quick_in_batches and finest.are_batched):
             return ONE_GROUP_OUT, finest
     folds = stratified_folds(sample.codes, FOLDS, groups)
     return IN_FOLDS if groups is None else IN_FOLDS_OF_GROUPS, replace(refits, resamples=folds)
@@ -150,7 +184,7 @@ def _report_refusals(refits: Refits, is_main: bool) -> None:
 
 
 def _check_for_lost_classes(study: Study, model: Model, left_out: Floats) -> None:
-    """A class that is singular without any one of its rows would make the model look worse than it is."""
+    """Report a class that is singular without any one of its rows, and so is always missed."""
     codes, priors = study.sample.codes, np.ones(len(study.labels)) if study.prior is None else study.prior
     chances = np.bincount(codes, left_out[np.arange(len(codes)), codes], len(study.labels))
     if lost := [study.labels[at] for at in np.flatnonzero((chances == 0) & (priors > 0))]:
@@ -161,8 +195,9 @@ def _check_for_lost_classes(study: Study, model: Model, left_out: Floats) -> Non
 
 
 def _closed_form_is_quick(study: Study) -> bool:
-    """With about as many features as rows, every row is refitted; and most slowly when they are level."""
+    """Tell whether a model's own leave-one-out would be quick on these rows."""
     rows, features = study.sample.table.height, study.sample.table.width
-    return features < rows - len(study.labels) - 5 or rows**3 * features <= (
-        1e11 if features > 1.5 * rows else 1e10
-    )
+    if features < rows - len(study.labels) - 5:
+        return True
+    # Otherwise every row is refitted, which is slowest when there are about as many features as rows.
+    return rows**3 * features <= (1e11 if features > 1.5 * rows else 1e10)

@@ -1,4 +1,4 @@
-"""95% intervals for the accuracy, and for the area under the ROC curve, that a fit would have on new rows.
+"""Find 95% intervals for the accuracy, and the area under the ROC curve, of a fit on new rows.
 
 Each is a score interval: it holds the true values from which the held-out figure is no surprise. Rows in
 groups count for less. Cross-validation also widens it upwards, since a held-out row pushes its own fit
@@ -57,7 +57,7 @@ def auc_interval(score: Score, auc: float, posterior: Floats) -> tuple[float, fl
 
 
 def _is_a_plain_test(score: Score) -> bool:
-    """The rows of a test file are independent trials, unless they come in groups."""
+    """Tell whether the rows are independent trials, as those of a test file with no groups are."""
     return not score.is_refitted and score.groups is None
 
 
@@ -75,6 +75,10 @@ def _rank_residuals(posterior: Floats, is_second: Mask) -> Floats:
 def _interval(
     score: Score, found: float, by_chance: float, variances: Floats, effect: float
 ) -> tuple[float, float]:
+    """Return the least and the greatest true value from which `found` is no surprise.
+
+    `variances` has its variance under each of `_VALUES`, and `effect` is the design effect.
+    """
     down = up = stdtrit(score.degrees_of_freedom, 0.975) * np.sqrt(variances)
     highest = found
     if score.is_refitted:
@@ -83,6 +87,5 @@ def _interval(
         up = up * np.sqrt(np.interp(width, (0, 1), _INFLATION_UPWARDS))
         highest = max(found, by_chance)  # a fit that does worse than chance does no worse on new rows
     step = _VALUES[1]
-    return float(_VALUES[_VALUES + down + step >= found][0]), float(
-        _VALUES[_VALUES - up - step <= highest][-1]
-    )
+    low, high = _VALUES[_VALUES + down + step >= found][0], _VALUES[_VALUES - up - step <= highest][-1]
+    return float(low), float(high)

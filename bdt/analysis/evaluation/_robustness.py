@@ -1,4 +1,4 @@
-"""Does the result survive each dependence among its rows that the file shows?
+"""Test whether the result survives each dependence among its rows that the file shows.
 
 A row that is held out alone may be recognised from rows like it. So wherever rows of one class are alike, the
 whole study is repeated with those rows held out together: by each column that could be a grouping, by near
@@ -37,7 +37,7 @@ _MOST_LOSS = 0.1
 
 @dataclass(frozen=True)
 class Grouping:
-    """Rows that are alike, and may have to be held out together."""
+    """This says which rows are alike, and so may have to be held out together."""
 
     name: str  # of a column, or else COPIES or RUNS
     labels: pd.Series
@@ -47,7 +47,7 @@ class Grouping:
 
 @dataclass(frozen=True)
 class Dependence:
-    """A grouping that the result did not survive."""
+    """This is a grouping that the result did not survive."""
 
     grouping: Grouping
     honest: Study

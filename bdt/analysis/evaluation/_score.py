@@ -1,8 +1,8 @@
-"""How well decisions on held-out rows did, under the user's priors and costs, and whether that may be chance.
+"""Score the decisions on held-out rows, under the user's priors and costs, and compare that with chance.
 
 Held-out rows are not independent trials. Those of one group go right or wrong together. And in
-cross-validation each row helps to decide the others' fate, which near chance doubles the variance.
-So tests count fewer rows than there are.
+cross-validation each row helps to decide the others' fate, which near chance doubles the variance. So the
+tests count fewer rows than there are.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from bdt.evaluation import chance_of_at_least
 
 
 def best_guess(codes: Integers, prior: Floats | None, loss: Floats | None) -> int:
-    """The class to say every time, for want of any variable. A tie goes to the larger, then the earlier."""
+    """Return the class that it is best to say every time. A tie goes to the larger, then the earlier."""
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     weights = counts / len(codes) if prior is None else prior
     risks = weights.sum() - weights if loss is None else loss @ weights
@@ -25,7 +25,10 @@ def best_guess(codes: Integers, prior: Floats | None, loss: Floats | None) -> in
 
 @dataclass(frozen=True)
 class Score:
-    """Classes are positions in `labels`. A row with no decision counts as the worst error."""
+    """These are some rows' true classes and the decisions on them, as positions in `labels`.
+
+    A row with no decision counts as the worst error.
+    """
 
     labels: list[str]
     truth: Integers
@@ -39,16 +42,14 @@ class Score:
     serial_effect: float = 1.0  # how many neighbouring rows are worth one
 
     def of_rows(self, rows: Mask) -> "Score":
+        if rows.all():
+            return self
         groups = None if self.groups is None else self.groups[rows]
-        return (
-            self
-            if rows.all()
-            else replace(self, truth=self.truth[rows], decided=self.decided[rows], groups=groups)
-        )
+        return replace(self, truth=self.truth[rows], decided=self.decided[rows], groups=groups)
 
     @cached_property
     def confusion(self) -> Integers:
-        """Counts by true class (rows) and decision (columns), with a last column for no decision."""
+        """These are the counts by true class (rows) and decision (columns), with a last column for none."""
         width = len(self.labels) + 1
         cells = self.truth * width + np.where(self.decided == MISSING, width - 1, self.decided)
         return np.bincount(cells, minlength=(width - 1) * width).reshape(-1, width)
@@ -75,11 +76,11 @@ class Score:
 
     @cached_property
     def risk(self) -> float:
-        """The expected cost of a row; with no costs, the chance of an error."""
+        """This is the expected cost of a row. With no costs, it is the chance of an error."""
         return float(self.risks(self.truth[None], self.decided[None])[0])
 
     def risks(self, truths: Integers, decided: Integers) -> Floats:
-        """The same for other labellings and decisions, of shape (B, n)."""
+        """Return the risk of each of B other labellings and their decisions, which have the shape (B, n)."""
         costs, classes = self._loss[decided, truths], len(self.labels)
         if self.prior is None:
             return np.asarray(costs.mean(axis=1))
@@ -100,32 +101,28 @@ class Score:
 
     @property
     def measure(self) -> str:
-        return (
-            "accuracy"
-            if self.is_plain
-            else "accuracy under the priors"
-            if self.loss is None
-            else "cost per row"
-        )
+        if self.loss is not None:
+            return "cost per row"
+        return "accuracy" if self.prior is None else "accuracy under the priors"
 
     @property
     def text(self) -> str:
-        """The value of `measure`."""
+        """This is the value of `measure`, as a report spells it."""
         return f"{1 - self.risk:.1%}" if self.loss is None else f"{self.risk:#.3g}".rstrip(".")
 
     @property
     def gain(self) -> float:
-        """How much less the risk is than that of guessing."""
+        """This is how much less the risk is than that of guessing."""
         return self.baseline.risk - self.risk
 
     @cached_property
     def accuracy_by_chance(self) -> float:
-        """The accuracy of these decisions, dealt at random."""
+        """This is the accuracy that these decisions would have if they were dealt at random."""
         return float(self.confusion[:, :-1].sum(axis=0) @ self.counts / len(self.truth) ** 2)
 
     @property
     def degrees_of_freedom(self) -> float:
-        """One less than the number of independent units."""
+        """This is one less than the number of independent units."""
         units = len(self.truth) if self.groups is None else len(np.unique(self.groups))
         return max(1.0, min(units, len(self.truth) / self.serial_effect) - 1)
 
@@ -148,7 +145,7 @@ class Score:
 
     @cached_property
     def approximate_p(self) -> float:
-        """The chance of so low a risk if the decisions had nothing to do with the classes.
+        """This is the chance of so low a risk if the decisions had nothing to do with the classes.
 
         Dealing these decisions at random gives a known mean and variance (Hoeffding, 1951).
         """
@@ -164,7 +161,10 @@ class Score:
         return float(stdtr(self.degrees_of_freedom, (self.risk - mean) / np.sqrt(variance)))
 
     def p_against(self, other: "Score") -> float:
-        """Two-sided, on the same rows; for plain accuracy and no groups, McNemar's exact test."""
+        """Return the two-sided p-value for the gap to another model's risk on the same rows.
+
+        For plain accuracy with no groups, this is McNemar's exact test.
+        """
         gaps = self._loss[self.decided, self.truth] - self._loss[other.decided, self.truth]
         if self.is_plain and self.groups is None:
             wins, losses = int((gaps < 0).sum()), int((gaps > 0).sum())
@@ -181,6 +181,6 @@ class Score:
 
     @property
     def _shares_by_class(self) -> Floats:
-        """What one row of each class counts for."""
+        """This is what one row of each class counts for."""
         weights = self.counts if self.prior is None else self.prior * (self.counts > 0)
         return np.asarray(weights / weights.sum() / np.maximum(self.counts, 1))

@@ -1,4 +1,4 @@
-"""A user's rows, and what became of each model on them."""
+"""Hold a user's rows, and what became of each model on them."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,7 +29,7 @@ class Rows:
 
     @cached_property
     def group_codes(self) -> Integers | None:
-        """In their order of appearance, so that their spelling changes nothing."""
+        """These number the groups in their order of appearance, so that their spelling changes nothing."""
         return None if self.groups is None else pd.factorize(self.groups)[0]
 
     def without(self, numbers: list[int]) -> "Rows":
@@ -39,6 +39,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class Trial:
+    """This is one model's fit, and its score on held-out rows."""
+
     model: Model
     fit: Fit | None  # None for a comparison on large data
     how: str  # such as "leaving one out"
@@ -55,6 +57,8 @@ class Trial:
 
 @dataclass
 class Study:
+    """This holds the trials of all the models on one set of rows, held out in one way."""
+
     request: AnalysisRequest
     formula: str
     rows: Rows
@@ -89,7 +93,7 @@ class Study:
 
     @property
     def posterior(self) -> Floats:
-        """The main model's, for the held-out rows."""
+        """These are the main model's posteriors for the held-out rows."""
         assert self.main.posterior is not None
         return self.main.posterior
 

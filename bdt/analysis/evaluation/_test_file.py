@@ -1,5 +1,6 @@
-"""The rows that --test gives."""
+"""Read the rows that --test gives."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,9 +41,13 @@ def shares_values(path: Path | None, reading: Reading, column: pd.Series) -> boo
 def read_test(
     path: Path, training: Path, reading: Reading, sample: Sample, dataset: Dataset, accounts: list[str]
 ) -> Rows:
-    """Its complete rows, with the classes first. `accounts` and the dataset's remarks are added to."""
+    """Return a test file's complete rows, with the classes first.
+
+    How it was read is added to `accounts`, and whatever looks wrong to the dataset's remarks and doubts.
+    """
     inputs = {dataset.frame.columns[0]: sample.levels.labels, **inputs_of(sample.predictors)}
     group = None if dataset.groups is None else dataset.groups.name
+    variables = [name for name in inputs if name != group]
     inputs |= {} if group is None else {group: ()}
     with open_source(path, list(map(str, inputs)), reading) as source:
         rows = NewRows(source, inputs)
@@ -50,35 +55,34 @@ def read_test(
             frames = list(rows)
         except BdtError as error:
             raise BdtError(f"In {path}: {error}") from None
-    test = (
-        pd.concat(frames).dropna(subset=[name for name in inputs if name != group])
-        if frames
-        else pd.DataFrame()
-    )
-    if test.empty:
+    if not frames or (test := pd.concat(frames).dropna(subset=variables)).empty:
         raise BdtError(f"{path} has no complete row to test on.")
     accounts.append(f"Read {path} as {source.account}.")
-    dataset.remarks += rows.remarks()
-    if dropped := sum(map(len, frames)) - len(test):
-        dataset.remarks.append(f"Dropped {counted(dropped, 'row')} of {path} with a missing value.")
-    if absent := [label for label, count in test.iloc[:, 0].value_counts(sort=False).items() if not count]:
-        dataset.remarks.append(
-            f"{path} has no row of class {listed(absent)}, which makes guessing easier there."
-        )
-    if path.samefile(training):
-        dataset.doubts.append("The test file is the file that was fitted, so its figures are flattered.")
-    elif copies := rows_from_training(dataset.frame, test[[name for name in inputs if name != group]]):
-        (dataset.doubts if copies >= _LEAST_SHARED * len(test) else dataset.remarks).append(
-            f"{copies:,} of the {len(test):,} test rows are also in the file that was fitted, so these "
-            "figures are flattered. Remove them from one file."
-        )
+    dataset.remarks += [*rows.remarks(), *_remarks_on_losses(path, test, sum(map(len, frames)))]
+    _note_copies(test[variables], path.samefile(training), dataset)
     if dataset.groups is None:
         return Rows(test)
     groups = complete_groups(test[group], source)
     if shared := sorted(set(groups) & set(dataset.groups)):
         dataset.doubts.append(
             f"Both files have rows of {counted(len(shared), 'group')} ({listed(shared)}), so these figures "
-            "do not "
-            "tell how new groups would fare."
+            "do not tell how new groups would fare."
         )
     return Rows(test, groups)
+
+
+def _remarks_on_losses(path: Path, test: pd.DataFrame, rows_read: int) -> Iterator[str]:
+    if dropped := rows_read - len(test):
+        yield f"Dropped {counted(dropped, 'row')} of {path} with a missing value."
+    if absent := [label for label, count in test.iloc[:, 0].value_counts(sort=False).items() if not count]:
+        yield f"{path} has no row of class {listed(absent)}, which makes guessing easier there."
+
+
+def _note_copies(test: pd.DataFrame, is_the_fitted_file: bool, dataset: Dataset) -> None:
+    if is_the_fitted_file:
+        dataset.doubts.append("The test file is the file that was fitted, so its figures are flattered.")
+    elif copies := rows_from_training(dataset.frame, test):
+        (dataset.doubts if copies >= _LEAST_SHARED * len(test) else dataset.remarks).append(
+            f"{copies:,} of the {len(test):,} test rows are also in the file that was fitted, so these "
+            "figures are flattered. Remove them from one file."
+        )

@@ -1,22 +1,20 @@
-"""The box at the top of the report, and `results.json`. Green is for a result that should hold."""
+"""Decide the verdict, and make the box at the top of the report. Green is for a result that should hold."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
 from bdt._errors import counted
-from bdt._version import __version__
 from bdt.analysis._wording import p_text
 from bdt.analysis.evaluation._intervals import accuracy_interval
 from bdt.analysis.evaluation._score import Score
 from bdt.analysis.evaluation._significance import ChanceTest
 from bdt.analysis.evaluation._study import Study, Trial
-from bdt.discriminant import term_names
 from bdt.evaluation import SIGNIFICANCE
 from bdt.report import VerdictBox
+
+_LEAST_SHARE_FOUND = 0.5  # of each class, for a green verdict
 
 
 class Colour(StrEnum):
@@ -27,7 +25,7 @@ class Colour(StrEnum):
 
 @dataclass(frozen=True)
 class Assessment:
-    """Of the main model against guessing."""
+    """This is the verdict on the main model against guessing."""
 
     colour: Colour
     text: str
@@ -49,6 +47,7 @@ def first_sentence(trial: Trial, test: ChanceTest) -> str:
 
 
 def judged(score: Score, test: ChanceTest) -> Assessment:
+    """Assess a score. Green needs it to beat guessing beyond chance, and to find half of every class."""
     subject = "That" if score.is_plain else f"Its {score.measure} is {score.text}, which"
     guess = f"the {score.baseline.text} of always saying {score.labels[score.guess]!r}"
     evidence = f"{p_text(test.p_value)}, {test.name}"
@@ -57,16 +56,14 @@ def judged(score: Score, test: ChanceTest) -> Assessment:
     if test.shortage:
         colour, text = Colour.AMBER, f"{subject} is better than {guess}. {test.shortage}"
     elif test.p_value >= SIGNIFICANCE:
-        colour, text = (
-            Colour.AMBER,
-            f"{subject} is better than {guess}, but by no more than noise ({evidence}).",
-        )
+        colour = Colour.AMBER
+        text = f"{subject} is better than {guess}, but by no more than noise ({evidence})."
     else:
         colour, text = Colour.GREEN, f"{subject} beats {guess} ({evidence})."
     rates = np.where(score.counts > 0, score.hits / np.maximum(score.counts, 1), 1)
-    if rates[worst := rates.argmin()] >= 0.5:
+    if rates[worst := rates.argmin()] >= _LEAST_SHARE_FOUND:
         return Assessment(colour, text)
-    more = int((rates < 0.5).sum()) - 1
+    more = int((rates < _LEAST_SHARE_FOUND).sum()) - 1
     found = f"only {score.hits[worst]:,}" if score.hits[worst] else "none"
     return Assessment(
         Colour.AMBER,
@@ -91,32 +88,3 @@ def box(study: Study, test: ChanceTest, colour: Colour, paragraphs: list[str]) -
     ]
     passed = {Colour.GREEN: True, Colour.AMBER: None, Colour.RED: False}[colour]
     return VerdictBox(first_sentence(study.main, test), passed, facts, paragraphs)
-
-
-def results_json(study: Study, colour: Colour, test: ChanceTest, further: Mapping[str, object]) -> bytes:
-    score = study.main.score
-    document = {
-        "format": "bdt-analysis",
-        "version": 1,
-        "bdt": __version__,
-        "verdict": colour,
-        "model": study.main.name,
-        "held_out": study.main.how,
-        "correct": score.correct,
-        "rows": len(score.truth),
-        "accuracy": score.accuracy,
-        "interval": accuracy_interval(score),
-        "p_value": test.p_value,
-        "test": test.name,
-        "permutations": 0 if test.null is None else len(test.null),
-        "risk": score.risk,
-        "guess": score.labels[score.guess],
-        "risk_of_guessing": score.baseline.risk,
-        "classes": study.labels,
-        "confusion": score.confusion[:, :-1].tolist(),
-        "features": term_names(study.sample),
-        "group": None if study.rows.groups is None else study.rows.groups.name,
-        "groups": None if study.rows.groups is None else study.rows.groups.nunique(),
-        **further,
-    }
-    return (json.dumps(document, indent=1, allow_nan=False) + "\n").encode()

@@ -1,4 +1,4 @@
-"""`bdt predict`: stream a file through a saved model."""
+"""Carry out `bdt predict`, which streams a file through a saved model."""
 
 import csv
 import io
@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,67 +42,72 @@ class PredictionRequest:
     missing: Missing = None
 
 
+class _Piece(NamedTuple):
+    text: Any  # the rows of CSV, as a buffer
+    counts: Counter[str]
+    far_rows: list[int]
+    last_row: int
+
+
 def predict_file(
     model: Path,
     path: Path,
     reading: Reading,
-    asking: PredictionRequest,
+    request: PredictionRequest,
     stream: IO[bytes],
     progress: Progress,
 ) -> list[str]:
-    """Write a row for each row of the file. Returns how it was read, and any remarks."""
+    """Write a row of predictions for each row of a file, and return how it was read and any remarks."""
     fit = load_model(model)
-    predictors, limits, marks = predictors_of(fit), distance_limits(fit), gap_marks_of(fit)
+    predictors, limits = predictors_of(fit), distance_limits(fit)
     inputs, counts, far = inputs_of(predictors), Counter[str](), list[int]()
-    with open_source(
-        path, list(map(str, inputs)), replace(reading, missing=[*reading.missing, *marks])
-    ) as source:
+    reading = replace(reading, missing=[*reading.missing, *gap_marks_of(fit)])
+
+    def predicted(frame: pd.DataFrame) -> _Piece:
+        table, numbers = predictors.read(frame, "the file"), frame.index.to_numpy()
+        output, own_counts = _output(fit, table, request)
+        far_rows = [] if limits is None else numbers[are_far(fit, table, limits)].tolist()
+        return _Piece(csv_rows(output), own_counts, far_rows, numbers[-1])
+
+    with open_source(path, list(map(str, inputs)), reading) as source:
         if predictors.names is None and source.has_header and not source.positions("V1"):
             raise BdtError(
                 f"{model} was fitted to an array, so it has no column names. Fit it to a data frame; or give "
                 "just its columns, in order, with --no-header."
             )
-        rows = NewRows(source, inputs, skips_gaps=not (model_of(fit).takes_gaps or asking.missing))
-        no_rows = Table(np.empty((0, predictors.count)), pd.RangeIndex(0))
-        write_csv(_output(fit, no_rows, asking, counts), stream)
+        rows = NewRows(source, inputs, skips_gaps=not (model_of(fit).takes_gaps or request.missing))
+        header, _ = _output(fit, Table(np.empty((0, predictors.count)), pd.RangeIndex(0)), request)
+        write_csv(header, stream)
+        for piece in map_in_order(predicted, _in_pieces(rows, _MOST_VALUES // (2 * len(fit.levels)) or 1)):
+            progress(f"Predicting row {piece.last_row:,}")
+            stream.write(piece.text)
+            counts += piece.counts
+            far += piece.far_rows
+    return [f"Read {path} as {source.account}.", *rows.remarks(), *_remarks(fit, request, counts, far)]
 
-        def judged(frame: pd.DataFrame) -> tuple[Any, Counter[str], list[int], int]:
-            table, own = predictors.read(frame, "the file"), Counter[str]()
-            numbers = frame.index.to_numpy()
-            far = [] if limits is None else numbers[are_far(fit, table, limits)].tolist()
-            return csv_rows(_output(fit, table, asking, own)), own, far, numbers[-1]
 
-        for text, own, own_far, last in map_in_order(
-            judged, _in_pieces(rows, _MOST_VALUES // (2 * len(fit.levels)) or 1)
-        ):
-            progress(f"Predicting row {last:,}")
-            stream.write(text)
-            counts += own
-            far += own_far
-    remarks = [f"Read {path} as {source.account}.", *rows.remarks()]
+def _remarks(fit: Fit, request: PredictionRequest, counts: Counter[str], far: list[int]) -> Iterator[str]:
     if loss_of(fit) is not None:
-        remarks.append(
+        yield (
             "The classes are those of least risk under the model's costs, so they are not always the "
             "likeliest."
         )
-    if marks:
-        remarks.append(f"As when the model was fitted, {listed(marks)} stands for a missing value.")
-    remedy = "" if asking.missing else " --missing marginalize judges a row on the values that it has."
-    sentences = {
-        "marginalized": "Judged {} with gaps on the values that were there.",
-        "unclassified": "No class for {} with "
-        + ("no usable value." if asking.missing else "a missing value.")
-        + remedy,
-        "withheld": f"Withheld the class of {{}} whose best posterior is under {asking.reject}.",
-    }
-    remarks += [text.format(counted(counts[name], "row")) for name, text in sentences.items() if counts[name]]
+    if marks := gap_marks_of(fit):
+        yield f"As when the model was fitted, {listed(marks)} stands for a missing value."
+    if count := counts["marginalized"]:
+        yield f"Judged {counted(count, 'row')} with gaps on the values that were there."
+    if count := counts["unclassified"]:
+        remedy = "--missing marginalize judges a row on the values that it has."
+        lack = "no usable value." if request.missing else f"a missing value. {remedy}"
+        yield f"No class for {counted(count, 'row')} with {lack}"
+    if count := counts["withheld"]:
+        yield f"Withheld the class of {counted(count, 'row')} whose best posterior is under {request.reject}."
     if far:
-        remarks.append(
+        advice = "" if request.distances else " --distances shows how far."
+        yield (
             f"Far from every class, so the posteriors mean little: {counted(len(far), 'row')} "
-            f"({listed(far)}). By chance, 1 row in {1 / FAR_CHANCE:,.0f} would "
-            f"be.{'' if asking.distances else ' --distances shows how far.'}"
+            f"({listed(far)}). By chance, 1 row in {1 / FAR_CHANCE:,.0f} would be.{advice}"
         )
-    return remarks
 
 
 def check_holds_predictions(path: Path) -> None:
@@ -126,18 +131,19 @@ def _in_pieces(rows: NewRows, size: int) -> Iterator[pd.DataFrame]:
     return (frame.iloc[start : start + size] for frame in rows for start in range(0, len(frame), size))
 
 
-def _output(fit: Fit, table: Table, asking: PredictionRequest, counts: Counter[str]) -> pd.DataFrame:
-    """`counts` is added to."""
-    prediction = fit.predict(table, reject=asking.reject, missing=asking.missing)
+def _output(fit: Fit, table: Table, request: PredictionRequest) -> tuple[pd.DataFrame, Counter[str]]:
+    """Return the predictions for some rows, and how many of the rows need each kind of remark."""
+    prediction = fit.predict(table, reject=request.reject, missing=request.missing)
     output: pd.DataFrame = prediction.to_frame()
     is_judged = prediction.posterior.iloc[:, 0].notna().to_numpy()
-    counts["unclassified"] += int((~is_judged).sum())
-    counts["withheld"] += int((prediction.labels.isna() & is_judged).sum())
-    if asking.missing:
-        counts["marginalized"] += int((np.isnan(table.rows(slice(None))).any(axis=1) & is_judged).sum())
-    if not asking.distances:
-        return output
-    distances: Any = fit.distances(table)
-    return pd.concat(
-        [output, distances.rename(columns=lambda label: f"distance_{as_character(label)}")], axis=1
+    counts = Counter(
+        unclassified=int((~is_judged).sum()), withheld=int((prediction.labels.isna() & is_judged).sum())
     )
+    if request.missing:
+        counts["marginalized"] = int((np.isnan(table.rows(slice(None))).any(axis=1) & is_judged).sum())
+    if request.distances:
+        distances: Any = fit.distances(table)
+        output = pd.concat(
+            [output, distances.rename(columns=lambda label: f"distance_{as_character(label)}")], axis=1
+        )
+    return output, counts

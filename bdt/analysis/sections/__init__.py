@@ -1,1 +1,1 @@
-"""The sections of the page. Each answers one question from the study, and computes no verdict."""
+"""Make the sections of the page. Each answers one question from the study, and computes no verdict."""

@@ -1,4 +1,4 @@
-"""A section of the report with the tables behind it."""
+"""Hold a section of the report, with the tables behind it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -33,7 +33,11 @@ class Answer:
         shown: pd.DataFrame | None = None,
         is_whole: bool = False,
     ) -> None:
-        """The file has all of `frame`. Unless `is_whole`, the page has only its start, or that of `shown`."""
+        """Add a table to the page, and keep all of it for a CSV file.
+
+        Unless it `is_whole`, the page has only the first rows and columns of `frame`, or of `shown` if that
+        is given.
+        """
         self.tables[name] = frame
         part = frame if is_whole else (frame if shown is None else shown).iloc[:MOST_ROWS, :_MOST_COLUMNS]
         if part.shape[0] < len(frame) or part.shape[1] == _MOST_COLUMNS < frame.shape[1]:

@@ -1,4 +1,4 @@
-"""What few readers need: how the file was read, and the fit itself."""
+"""Make the sections that few readers need: how the file was read, and the fit itself."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,13 +10,15 @@ from bdt._data import Floats, Integers
 from bdt._errors import BdtError, counted, listed
 from bdt.analysis.data._columns import Dataset
 from bdt.analysis.evaluation._study import Study
-from bdt.analysis.sections._answer import Answer
-from bdt.analysis.sections._digits import digits_to_print
+from bdt.analysis.sections._answer import MOST_ROWS, Answer
+from bdt.analysis.sections._digits import USUAL_DIGITS, digits_to_print
 from bdt.files import Source
 from bdt.report import Code, Paragraph, ReportTable
 from bdt.theory import Boundary
 
-_MOST_LINES = 300
+MOST_REMARKS = 12  # in the box at the top
+
+_MOST_LINES, _MOST_MEANS = 300, 20_000  # of a fit that is printed
 _MOST_TERMS = 500
 
 
@@ -40,7 +42,7 @@ def what_was_read(source: Source, dataset: Dataset) -> Answer:
     if dropped := dataset.dropped_rows:
         rows = [
             [name, f"{len(rows):,}", listed(rows.tolist(), most=12)]
-            for name, rows in list(dropped.items())[:25]
+            for name, rows in list(dropped.items())[:MOST_ROWS]
         ]
         answer.blocks.append(
             ReportTable(
@@ -55,7 +57,7 @@ def what_was_read(source: Source, dataset: Dataset) -> Answer:
         answer.tables["dropped"] = pd.DataFrame(
             {"missing": lacking}, index=pd.Index(np.concatenate(list(dropped.values())), name="row")
         ).sort_index(kind="stable")
-    if len(dataset.remarks) > 12:
+    if len(dataset.remarks) > MOST_REMARKS:
         answer.blocks.append(
             ReportTable(
                 "Every remark", ["Remark"], [[remark] for remark in dataset.remarks], "l", folded=True
@@ -66,7 +68,11 @@ def what_was_read(source: Source, dataset: Dataset) -> Answer:
 
 def the_fit(study: Study) -> Answer:
     answer, fit = Answer("The fit"), study.fit
-    lines = str(fit).strip("\n").split("\n") if np.size(fit.means) <= 20_000 else ["It is too long to print."]
+    lines = (
+        str(fit).strip("\n").split("\n")
+        if np.size(fit.means) <= _MOST_MEANS
+        else ["It is too long to print."]
+    )
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"… and {len(lines) - _MOST_LINES:,} more lines."]
     answer.blocks += [
@@ -87,12 +93,11 @@ def _add_boundary(answer: Answer, study: Study, boundary: Boundary) -> None:
         return
 
     def classify(points: Floats, rounded: Callable[[Floats], Floats]) -> Integers:
-        slopes = points @ rounded(np.triu(boundary.quadratic) + np.triu(boundary.quadratic, 1)) + rounded(
-            boundary.linear
-        )
-        return np.asarray(
-            np.einsum("ij,ij->i", slopes, points) + rounded(np.array(boundary.constant)) > 0, np.intp
-        )
+        # The equation has one coefficient for each pair of features.
+        quadratic = np.triu(boundary.quadratic) + np.triu(boundary.quadratic, 1)
+        slopes = points @ rounded(quadratic) + rounded(boundary.linear)
+        left_side = np.einsum("ij,ij->i", slopes, points) + rounded(np.array(boundary.constant))
+        return np.asarray(left_side > 0, np.intp)
 
     first, second = study.labels
     caption = (
@@ -100,5 +105,5 @@ def _add_boundary(answer: Answer, study: Study, boundary: Boundary) -> None:
         if study.loss is None
         else f"Its boundary under your costs. It says {first!r} where the left side is positive"
     )
-    digits = max(7, digits_to_print(study.sample.table, classify, boundary.quadratic.size))
+    digits = max(USUAL_DIGITS, digits_to_print(study.sample.table, classify, boundary.quadratic.size))
     answer.blocks.append(Code(boundary.equation(digits=digits), wrap=True, caption=caption))

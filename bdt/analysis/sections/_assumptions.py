@@ -1,4 +1,4 @@
-"""Do the assumptions hold?"""
+"""Say whether the assumptions hold: equal covariances, normality, and no rows far from every class."""
 
 from contextlib import suppress
 
@@ -65,13 +65,12 @@ def _box_m(box: BoxM, is_grouped: bool) -> str:
         )
     return (
         f"By Box's M, the classes' covariances differ: {statistics} lda assumes that they do not. Whether "
-        "that "
-        "costs anything shows in the comparison of models above."
+        "that costs anything shows in the comparison of models above."
     )
 
 
 def _add_normality(answer: Answer, study: Study, is_grouped: bool) -> None:
-    """Class by class, on evenly spaced rows of a large one."""
+    """Test each class for normality. A large one is tested on evenly spaced rows."""
     table, tests = study.sample.table, {}
     members = list(study.sample.members.values()) if table.width <= _MOST_VARIABLES else []
     for label, rows in zip(study.labels[:MOST_ROWS], members, strict=False):
@@ -98,7 +97,9 @@ def _add_normality(answer: Answer, study: Study, is_grouped: bool) -> None:
         return
     columns = ["rows", "skewness", "p of skewness", "kurtosis", "p of kurtosis", "Shapiro–Wilk W", "p of W"]
     frame = pd.DataFrame.from_dict(tests, orient="index", columns=columns).rename_axis("class")
-    unlike = frame.index[frame[columns[2:5:2]].min(axis=1) < SIGNIFICANCE / (2 * len(frame))]
+    unlike = frame.index[
+        frame[["p of skewness", "p of kurtosis"]].min(axis=1) < SIGNIFICANCE / (2 * len(frame))
+    ]
     if not is_grouped:
         finding = (
             f"{in_words(map(repr, unlike))} {'is' if len(unlike) == 1 else 'are'} not"
@@ -147,7 +148,7 @@ def _add_distances(answer: Answer, study: Study, limits: Floats) -> None:
 def _distances(
     fit: Fit, table: Table, codes: Integers, limits: Floats
 ) -> tuple[Floats, Integers, Floats, Mask]:
-    """For each row: its distance from its own class, the nearest class, that distance, and if all are far."""
+    """Return each row's distance from its own class, its nearest, that distance, and whether all are far."""
     parts = []
     for rows in row_blocks(table.height, len(limits) // 4):
         distances = np.asarray(fit.distances(Table(table.rows(rows))))

@@ -1,4 +1,4 @@
-"""Can the posteriors be trusted, and what does withholding the doubtful rows gain?"""
+"""Say whether the posteriors can be trusted, and what withholding the doubtful rows would gain."""
 
 from dataclasses import replace
 
@@ -7,11 +7,11 @@ import pandas as pd
 
 from bdt._data import Floats, Mask
 from bdt._errors import counted
+from bdt.analysis.evaluation._roc import class_to_find
 from bdt.analysis.evaluation._score import Score
 from bdt.analysis.evaluation._study import Study
 from bdt.analysis.sections import _figures as figures
 from bdt.analysis.sections._answer import Answer
-from bdt.analysis.sections._performance import class_to_find
 from bdt.report import Paragraph
 
 _LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -27,10 +27,8 @@ def how_sure(study: Study) -> Answer:
     best = posterior.max(axis=1)
     if len(score.labels) == 2:
         code = class_to_find(score)
-        table, subject = (
-            _calibration(posterior[:, code], truth == code),
-            f"posterior of {score.labels[code]!r}",
-        )
+        table = _calibration(posterior[:, code], truth == code)
+        subject = f"posterior of {score.labels[code]!r}"
     else:
         table, subject = _calibration(best, posterior.argmax(axis=1) == truth), "largest posterior"
     text = (
@@ -61,7 +59,7 @@ def _calibration(chances: Floats, came_true: Mask) -> pd.DataFrame:
 
 
 def _add_withholding(answer: Answer, best: Floats, score: Score) -> None:
-    """Chow's rule, at the usual levels and along the whole curve."""
+    """Show what Chow's rule for withholding gives, at the usual levels and along the whole curve."""
     order, is_wrong = np.argsort(best), score.decided != score.truth
     ranked, errors_from = best[order], np.append(np.cumsum(is_wrong[order][::-1])[::-1], 0)
 

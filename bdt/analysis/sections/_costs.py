@@ -1,4 +1,4 @@
-"""What do the costs change?"""
+"""Say what the user's costs change, and what would happen if those were wrong."""
 
 from dataclasses import replace
 
@@ -67,7 +67,7 @@ def _change(score: Score, equal: Score) -> str:
 
 
 def _add_other_costs(answer: Answer, study: Study, equal: Score, loss: Floats, is_dear: Mask) -> None:
-    """The cheapest errors keep their cost, and all the dearer ones are scaled together."""
+    """Show the risk if all the dearer errors cost more or less, while the cheapest stay as they are."""
     score, rows = study.main.score, {}
     for factor in _FACTORS:
         true = replace(score, loss=np.where(is_dear, factor * loss, loss))

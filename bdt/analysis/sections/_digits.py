@@ -1,10 +1,12 @@
-"""How many digits printed coefficients need, for a reader who uses them to get the model's own classes."""
+"""Find how many digits printed coefficients need, for a reader to get the model's own classes from them."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from bdt._data import Floats, Integers, Table, row_blocks
+
+USUAL_DIGITS = 7  # as R prints
 
 _FEWEST, _ALL = 4, 17
 _MOST_VALUES = 2_000_000
@@ -13,9 +15,10 @@ _MOST_VALUES = 2_000_000
 def digits_to_print(
     table: Table, classify: Callable[[Floats, Callable[[Floats], Floats]], Integers], work: int
 ) -> int:
-    """`classify` takes rows, and a function that rounds its coefficients. `work` is their number.
+    """Return the fewest digits at which rounding the coefficients changes no row's class.
 
-    A large file is checked on evenly spaced rows, and gets one digit more for each tenfold that is skipped.
+    `classify` takes rows, and a function that rounds its coefficients. `work` is their number. A large file
+    is checked on evenly spaced rows, and gets one digit more for each tenfold that is skipped.
     """
     step = 1 + table.height * work // (10 * _MOST_VALUES)
     rows, digits = np.arange(0, table.height, step), _FEWEST

@@ -1,4 +1,4 @@
-"""The figures of a report on a user's data."""
+"""Draw the figures of a report on a user's data."""
 
 import warnings
 from collections.abc import Hashable
@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from bdt import plots
-from bdt._data import Floats
+from bdt._data import Floats, Integers, Sample
 from bdt._errors import BdtWarning
 from bdt.analysis.evaluation._score import Score
 from bdt.analysis.evaluation._study import Study
@@ -23,6 +23,7 @@ _MOST_CLASSES_IN_THE_GRID = 6
 _MOST_POINTS = 2_000
 _NULL_BARS = 60
 _MOST_ROWS_IN_THE_GRID = 50_000
+_SMALL_CLASS = 100  # rows, which is too few to thin out
 
 
 def roc_curve(curve: Roc, sensitivity: float, specificity: float) -> ReportFigure:
@@ -110,7 +111,7 @@ def quantiles(distances: Floats, dimensions: int) -> ReportFigure:
 
 
 def separation(study: Study, ranked: list[Hashable]) -> list[Block]:
-    """`ranked` has the terms that matter most first."""
+    """Draw the scores and the pairs. `ranked` has the terms, with those that matter most first."""
     blocks: list[Block] = []
     for fit in (trial.fit for trial in study.trials if isinstance(trial.fit, LdaFit)):
         figure = new_figure(*room_for_a_legend(7.5, 4.6, len(fit.levels)))
@@ -126,32 +127,22 @@ def separation(study: Study, ranked: list[Hashable]) -> list[Block]:
 
 
 def _pairs(study: Study, ranked: list[Hashable]) -> Block:
-    sample, design = study.sample, study.sample.predictors
-    assert isinstance(design, Design)
-    terms = zip(term_names(sample), design.terms, term_spans(sample), strict=True)
-    numeric = {name: span[0] for name, term, span in terms if all(part.levels is None for part in term)}
-    columns = sorted([numeric[name] for name in ranked if name in numeric][:_FEATURES_IN_THE_GRID])
+    """Draw the main model's boundaries on each pair of the first few numeric terms."""
+    sample, columns = study.sample, _numeric_columns(study.sample, ranked)
     if len(columns) < 2:
         return Paragraph("There is no grid of pairs, because there are fewer than two numeric features.")
     classes = _most_confused(study.main.score)
-    members = [rows for code, rows in enumerate(sample.members.values()) if code in classes]
-    # Every so many rows of each class, so that none is lost.
-    step = 1 + sum(map(len, members)) // _MOST_ROWS_IN_THE_GRID
-    rows = np.concatenate([member[:: step if len(member) > 100 * step else 1] for member in members])
-    features = pd.DataFrame(sample.table.rows(rows)[:, columns], columns=[design.names[at] for at in columns])
+    rows = _rows_to_fit(sample, classes)
+    features = pd.DataFrame(sample.table.rows(rows)[:, list(columns)], columns=list(columns.values()))
     figure = new_figure(*{2: (6, 4.2), 3: (10, 3.2)}.get(len(columns), (10, 6)))
-    prior = (
-        None
-        if study.prior is None or not study.prior[classes].any()
-        else study.prior[classes] / study.prior[classes].sum()
-    )
+    prior = None if study.prior is None or not study.prior[classes].any() else study.prior[classes]
     with warnings.catch_warnings(action="ignore", category=BdtWarning):  # the whole fit has reported these
         plots.pairs(
             features,
             study.frame.iloc[rows, 0],
             figure.add_subplot(),
             method=study.main.name,
-            prior=prior,
+            prior=None if prior is None else prior / prior.sum(),
             loss=None if study.loss is None else study.loss[np.ix_(classes, classes)],
         )
     caption = (
@@ -160,15 +151,30 @@ def _pairs(study: Study, ranked: list[Hashable]) -> Block:
     )
     if len(classes) < len(study.labels):
         caption += f" Only the {len(classes)} classes that are most often confused are fitted and shown."
-    return ReportFigure(
-        "pairs",
-        caption + (" A sample of the rows is drawn." if len(rows) > _MOST_POINTS else ""),
-        png(figure),
-    )
+    if len(rows) > _MOST_POINTS:
+        caption += " A sample of the rows is drawn."
+    return ReportFigure("pairs", caption, png(figure))
+
+
+def _numeric_columns(sample: Sample, ranked: list[Hashable]) -> dict[int, str]:
+    """Return the names of the first few of these terms that have no factor, by their columns."""
+    design = sample.predictors
+    assert isinstance(design, Design)
+    terms = zip(term_names(sample), design.terms, term_spans(sample), strict=True)
+    numeric = {name: span[0] for name, term, span in terms if all(part.levels is None for part in term)}
+    columns = [numeric[name] for name in ranked if name in numeric][:_FEATURES_IN_THE_GRID]
+    return {at: design.names[at] for at in sorted(columns)}
+
+
+def _rows_to_fit(sample: Sample, classes: list[int]) -> Integers:
+    """Return every so many rows of each of these classes, and all the rows of a small one."""
+    members = [rows for code, rows in enumerate(sample.members.values()) if code in classes]
+    step = 1 + sum(map(len, members)) // _MOST_ROWS_IN_THE_GRID
+    return np.concatenate([rows[::step] if len(rows) > _SMALL_CLASS * step else rows for rows in members])
 
 
 def _most_confused(score: Score) -> list[int]:
-    """Every class if they are few, and otherwise those of the pairs with the most errors."""
+    """Return every class if there are few, and otherwise those of the pairs with the most errors."""
     if len(score.labels) <= _MOST_CLASSES_IN_THE_GRID + 2:
         return list(range(len(score.labels)))
     errors = score.confusion[:, :-1] + score.confusion[:, :-1].T

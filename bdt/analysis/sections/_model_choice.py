@@ -1,4 +1,4 @@
-"""Which model?"""
+"""Say which model does best, and whether it does so by more than noise."""
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def which_model(study: Study) -> Answer:
 
 
 def best_model(study: Study) -> tuple[bool, str]:
-    """Whether another model does better by more than noise, and a sentence about it."""
+    """Tell whether another model does better by more than noise, and a sentence about it."""
     main, *others = _on_the_same_rows(study)
     to_beat, name = min(main.risk, main.baseline.risk), study.main.name
     rivals = sorted(zip(study.trials[1:], others, strict=True), key=lambda pair: pair[1].risk)
@@ -50,10 +50,8 @@ def best_model(study: Study) -> tuple[bool, str]:
         if max(score.p_against(main), score.approximate_p) < SIGNIFICANCE
     ]
     trial, score = (clear or ahead)[0]
-    gap, p = (
-        f"its {score.measure} is {score.text} against {main.text}",
-        p_text(max(score.p_against(main), score.approximate_p)),
-    )
+    gap = f"its {score.measure} is {score.text} against {main.text}"
+    p = p_text(max(score.p_against(main), score.approximate_p))
     if not clear:
         return (
             False,

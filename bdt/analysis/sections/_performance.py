@@ -1,22 +1,21 @@
-"""How good is the model?"""
-
-from dataclasses import replace
+"""Say how good the main model is."""
 
 import numpy as np
 import pandas as pd
 
-from bdt._data import MISSING, Floats
+from bdt._data import Floats
 from bdt._errors import counted
 from bdt.analysis._wording import in_words
 from bdt.analysis.evaluation._held_out import IN_FOLDS, IN_FOLDS_OF_GROUPS, ONE_GROUP_OUT, ONE_OUT
-from bdt.analysis.evaluation._intervals import accuracy_interval, auc_interval, class_interval
+from bdt.analysis.evaluation._intervals import accuracy_interval, class_interval
+from bdt.analysis.evaluation._roc import class_to_find
 from bdt.analysis.evaluation._score import Score
 from bdt.analysis.evaluation._significance import ChanceTest
 from bdt.analysis.evaluation._study import ON_TEST, Study
 from bdt.analysis.evaluation._verdict import Assessment, headline
 from bdt.analysis.sections import _figures as figures
 from bdt.analysis.sections._answer import MOST_ROWS, Answer
-from bdt.evaluation import Roc, roc
+from bdt.evaluation import Roc
 from bdt.report import Paragraph
 
 _METHODS = {
@@ -28,24 +27,6 @@ _METHODS = {
 }
 _PERCENT = ".1%"
 _MOST_CLASSES_IN_A_TABLE = 11
-
-
-def class_to_find(score: Score) -> int:
-    """Of two, the smaller."""
-    return int(score.counts[1] <= score.counts[0])
-
-
-def held_out_roc(study: Study) -> Roc | None:
-    """For two classes, with the report's own interval."""
-    score = study.main.score
-    known = score.decided != MISSING
-    if len(score.labels) != 2 or len(np.unique(score.truth[known])) < 2:
-        return None
-    positive = class_to_find(score)
-    curve = roc(score.truth[known], study.posterior[known, positive], positive, direction="<")
-    return replace(
-        curve, interval=auc_interval(score, curve.auc, study.posterior[:, 1]), positive=score.labels[positive]
-    )
 
 
 def confusion_table(score: Score) -> pd.DataFrame:
@@ -82,7 +63,7 @@ def how_good(study: Study, test: ChanceTest, judgement: Assessment, curve: Roc |
 
 
 def _terms(study: Study) -> str:
-    """The priors and the costs, if the user gave any."""
+    """State the priors and the costs, if the user gave any."""
     sentences = []
     if study.prior is not None:
         priors = (

@@ -1,4 +1,4 @@
-"""Which variables matter?"""
+"""Say which variables matter."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from bdt.analysis.evaluation._fit_failures import determined_terms
 from bdt.analysis.evaluation._study import Study
 from bdt.analysis.sections import _figures as figures
 from bdt.analysis.sections._answer import MOST_ROWS, Answer, not_independent
-from bdt.analysis.sections._digits import digits_to_print
+from bdt.analysis.sections._digits import USUAL_DIGITS, digits_to_print
 from bdt.discriminant import term_names, term_spans
 from bdt.evaluation import SIGNIFICANCE
 from bdt.inference import TITLES, FitSummary, table_of, term_tests
@@ -53,40 +53,45 @@ def which_variables(study: Study, summary: FitSummary, is_grouped: bool) -> Answ
     answer.blocks.append(Paragraph(ranking))
     caption = "Each variable on its own" + (", and given all the others" if has_partial_tests else "")
     answer.add_table(
-        "variables", caption, ranked.dropna(axis=1, how="all"), formats=_P_COLUMNS, folded=len(ranked) > 25
+        "variables",
+        caption,
+        ranked.dropna(axis=1, how="all"),
+        formats=_P_COLUMNS,
+        folded=len(ranked) > MOST_ROWS,
     )
     answer.blocks += [] if is_grouped else [Paragraph(_overall(summary))]
     answer.blocks += figures.separation(study, ranked.index.tolist())
+    _add_folded_tables(answer, study, summary)
+    return answer
+
+
+def _add_folded_tables(answer: Answer, study: Study, summary: FitSummary) -> None:
     digits = _digits(study, summary)
     for name in _FOLDED:
         try:
             table = table_of(summary, name)
         except BdtError:
             continue  # the paragraph above says why
-        shown = (
-            table.loc[table.abs().max(axis=1).sort_values(ascending=False).index]
-            if len(table) > 25 and name in ("standardized", "structure")
-            else None
-        )
+        shown = None
+        if len(table) > MOST_ROWS and name in ("standardized", "structure"):  # the largest come first
+            shown = table.loc[table.abs().max(axis=1).sort_values(ascending=False).index]
         title, formats = TITLES[name], _P_COLUMNS
         if name in _TO_CLASSIFY_WITH:
             formats = dict.fromkeys(map(str, table.columns), f".{digits}g")
         if name == "classification_functions":
-            title += ("" if study.main.name == "lda" else ", of lda") + (
-                "" if study.loss is None else ", without the costs"
-            )
+            title += "" if study.main.name == "lda" else ", of lda"
+            title += "" if study.loss is None else ", without the costs"
         answer.add_table(name.replace("_", "-"), title, table, folded=True, formats=formats, shown=shown)
-    return answer
 
 
 def _digits(study: Study, summary: FitSummary) -> int:
-    """For Fisher's functions, and for the nearest centroid on the canonical ones."""
+    """Return the digits that Fisher's functions need, and the canonical ones with their centroids."""
     try:
         fisher, axes, centroids = (table_of(summary, name).to_numpy() for name in _TO_CLASSIFY_WITH)
     except BdtError:
-        return 7
+        return USUAL_DIGITS
     if len(fisher) > MOST_ROWS:  # the page shows only a part, and the file has every digit
-        return 7
+        return USUAL_DIGITS
     prior = np.asarray(study.fit.prior)
     shown = np.flatnonzero(prior)[:MOST_ROWS]
     fisher, centroids, log_weights = fisher[:, shown], centroids[shown], np.log(prior[shown])
