@@ -1,7 +1,7 @@
-"""Bayesian decision theory that gives R's numbers.
+"""bdt is Bayesian decision theory that gives R's numbers.
 
-The public names are those in the `__all__` of this package, `bdt.plots`, `bdt.parity` and `bdt.sklearn`.
-Each is imported when it is first used.
+The public names are those in the `__all__` of this package, `bdt.plots`, `bdt.parity` and `bdt.sklearn`. Each
+is imported when it is first used.
 """
 
 from importlib import import_module

@@ -106,7 +106,10 @@ def _remove_if_empty(folder: Path) -> None:
 
 @contextmanager
 def _errors_naming(path: Path) -> Iterator[None]:
-    """The user knows `path`, and not our scratch files. An error in reading an input keeps its own name."""
+    """Report an error in writing under `path`, since the user does not know our scratch files.
+
+    An error in reading an input keeps its own name.
+    """
     try:
         yield
     except OSError as error:

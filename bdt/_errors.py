@@ -1,4 +1,4 @@
-"""The library's error and warning, and the wording that their messages share."""
+"""Define the library's error and warning, and the wording that their messages share."""
 
 import difflib
 import warnings
@@ -8,7 +8,7 @@ from inspect import currentframe
 
 
 class BdtError(ValueError):
-    """Input that bdt cannot use. The message names the cause and the remedy."""
+    """This is raised for input that bdt cannot use. The message names the cause and the remedy."""
 
 
 class ScriptError(BdtError):
@@ -65,6 +65,6 @@ def suggestion(name: object, known: Iterable[object]) -> str:
 
 
 def no_attribute(owner: object, name: str, r_names: Mapping[str, str]) -> AttributeError:
-    """For a result's `__getattr__`. `r_names` gives ours for each of R's."""
+    """Return the error for a result's `__getattr__`. `r_names` gives our name for each of R's."""
     hint = f" R's ${name} is .{r_names[name]} here." if name in r_names else ""
     return AttributeError(f"{type(owner).__name__!r} object has no attribute {name!r}.{hint}")

@@ -1,4 +1,4 @@
-"""A progress bar for the library's long runs."""
+"""Show a progress bar for the library's long runs."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ _PATIENCE = 2.0  # seconds
 
 @contextmanager
 def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the count that is done. Only a terminal or a notebook shows the bar."""
+    """Yield a function to call with the count that is done. Only a terminal or a notebook shows the bar."""
     start, bar = time.monotonic(), None
     is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 

@@ -1,3 +1,3 @@
-"""The release's number. The build reads it from here."""
+"""Hold the release's number. The build reads it from here."""
 
 __version__ = "0.4.0"

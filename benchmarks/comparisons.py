@@ -1,4 +1,4 @@
-"""What `bdt compare` costs, beside its two scripts run one after the other."""
+"""Time `bdt compare` beside its two scripts, run one after the other."""
 
 import shutil
 import subprocess
@@ -107,5 +107,6 @@ def _alone(folder: str) -> float:
         shutil.copytree(folder, copy, dirs_exist_ok=True)
         run = partial(subprocess.run, cwd=copy, check=True, capture_output=True)
         return sum(
-            fastest(partial(run, each), _REPEATS) for each in (["Rscript", "a.R"], [sys.executable, "a.py"])
+            fastest(partial(run, command), _REPEATS)
+            for command in (["Rscript", "a.R"], [sys.executable, "a.py"])
         )

@@ -1,4 +1,4 @@
-"""A million random numbers of each kind, and `density`, beside R."""
+"""Time a million random numbers of each kind, and `density`, beside R."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -32,7 +32,7 @@ def samplers() -> Iterator[Result]:
     share_with_r(**means)
     for name, *arguments in _CALLS:
         call = f"{name}({', '.join(['1e6', *map(str, arguments)])})"
-        ours = partial(_draw, name, *(means.get(each, each) for each in arguments))
+        ours = partial(_draw, name, *(means.get(argument, argument) for argument in arguments))
         yield Result(f"`{call}`", fastest(ours), [in_r(f"{{set.seed(1); {call}}}", "result", ours())])
 
 

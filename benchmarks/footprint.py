@@ -1,4 +1,4 @@
-"""Memory, growth with size, and whole commands. Each measure is a name and its result."""
+"""Measure memory, growth with size, and whole commands. Each measure is a name and its result."""
 
 import subprocess
 import sys
@@ -86,7 +86,7 @@ def as_text(seconds: float, megabytes: float) -> str:
 
 
 def metered(folder: str, arguments: str) -> tuple[float, float]:
-    """The seconds and peak megabytes of one command."""
+    """Return the seconds and the peak megabytes of one command."""
     output = subprocess.check_output([sys.executable, "-c", _METER, _BDT, *arguments.split()], cwd=folder)
     seconds, peak = map(float, output.split())
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -1,4 +1,4 @@
-"""Fits and predictions on large data, beside scikit-learn and R."""
+"""Time fits and predictions on large data, beside scikit-learn and R."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""Data, clocks and one row of results."""
+"""Make the data, time a job, and hold one row of results."""
 
 import time
 import tracemalloc
@@ -30,7 +30,10 @@ class Result:
 
 
 def gaussian_classes(rows: int, features: int, classes: int) -> tuple[Any, Any]:
-    """Overlapping classes in random order. The features are correlated, unless they outnumber the rows."""
+    """Make overlapping classes in random order.
+
+    The features are correlated, unless they outnumber the rows.
+    """
     rng = np.random.default_rng(1)
     labels = rng.integers(classes, size=rows)
     x = rng.normal(size=(rows, features))
@@ -41,14 +44,17 @@ def gaussian_classes(rows: int, features: int, classes: int) -> tuple[Any, Any]:
 
 
 def digits_agreeing(ours: Any, theirs: Any) -> float:
-    """Beside the largest value. This shows that both did the same job; the cases hold each value."""
+    """Count the digits that agree, beside the largest value.
+
+    This shows that both sides did the same job. The parity cases hold each value to its own size.
+    """
     ours, theirs = np.asarray(ours, dtype=float), np.asarray(theirs, dtype=float)
     error = np.abs(ours.reshape(theirs.shape) - theirs).max() / np.abs(theirs).max()
     return float(-np.log10(np.maximum(error, 1e-16)))
 
 
 def fastest(run: Callable[[], Any], repeats: int = REPEATS) -> float:
-    """The least of several times, since other work on the machine only ever adds to them."""
+    """Return the least of several times, since other work on the machine only ever adds to them."""
     times: list[float] = []
     while len(times) < repeats and sum(times) < _PATIENCE:
         start = time.perf_counter()
@@ -77,7 +83,7 @@ def in_r(job: str, answer: str, ours: Any) -> Peer:
 
 
 def peak_megabytes(run: Callable[[], Any]) -> float:
-    """The most memory that Python and numpy hold at once, beyond what they held before."""
+    """Return the most memory that Python and numpy hold at once, beyond what they held before."""
     tracemalloc.start()
     run()
     peak = tracemalloc.get_traced_memory()[1]

@@ -1,4 +1,4 @@
-"""Densities, beside R."""
+"""Time the density estimates beside R."""
 
 from collections.abc import Iterator
 

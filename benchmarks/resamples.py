@@ -1,4 +1,4 @@
-"""Many fits for the price of a few, and the rest of the family, beside R."""
+"""Time resampling, and the robust and regularized fits, beside R."""
 
 from collections.abc import Iterator
 from functools import partial

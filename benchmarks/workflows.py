@@ -1,4 +1,4 @@
-"""Loops of small fits, wide data and selection: the jobs that people wait for."""
+"""Time the jobs that people wait for: loops of small fits, wide data and selection."""
 
 import warnings
 from collections.abc import Iterator

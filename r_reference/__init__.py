@@ -1,1 +1,1 @@
-"""What R says, and how we compare with it. For the `bdt` command and the tests; not public API."""
+"""Hold what R says, and compare with it. This serves the `bdt` command and the tests, and is not public."""

@@ -1,4 +1,4 @@
-"""Live R. The only module that imports rpy2."""
+"""Ask live R. This is the only module that imports rpy2."""
 
 import re
 import subprocess
@@ -49,7 +49,7 @@ _VERSIONS = """c(R = format(getRversion()), MASS = packageDescription("MASS")$Ve
 
 
 class LiveR:
-    """Answers from an R that runs inside this process, under LC_ALL=C. Get it from `live_r`."""
+    """This answers from an R that runs inside this process, under LC_ALL=C. Get it from `live_r`."""
 
     source = "live R"
 
@@ -63,7 +63,7 @@ class LiveR:
         self.versions: dict[str, str] = self.require(_VERSIONS).to_dict()
 
     def lacking(self, case: Case) -> list[str]:
-        """The packages that a case needs and this R has not. The versions of the rest are noted."""
+        """List the packages that a case needs and this R lacks, and note the versions of the rest."""
         for name in (name for name in case.packages if name not in self.versions):
             version = self.evaluate("loadNamespace(name); packageDescription(name)$Version", {"name": name})
             self.versions |= {} if isinstance(version, Refusal) else {name: version[0]}

@@ -1,4 +1,4 @@
-"""A parity case: R's expression beside the Python call, and how closely they must agree."""
+"""Define a parity case: R's expression beside the Python call, and how closely they must agree."""
 
 import hashlib
 import json
@@ -26,23 +26,26 @@ def up_to_signs(*parts: str) -> Standard:
 
 
 def both_refuse(r_says: str, we_say: str) -> Standard:
-    """The patterns keep a typing slip on either side from passing as a refusal."""
+    """Require both sides to refuse. The patterns keep a typing mistake from passing as a refusal."""
     return Standard(refusal=(r_says, we_say))
 
 
 @dataclass(frozen=True)
 class FromR:
-    """A data frame that comes with R or MASS. We store none, so a case that takes one runs live only."""
+    """This is a data frame that comes with R or MASS.
+
+    We store none, so a case that takes one runs live only.
+    """
 
     expression: str
 
 
 @dataclass(frozen=True)
 class Case:
-    """`r` is evaluated with `inputs` as its variables, and `python` is called with them as keywords.
+    """This is one check: `r` is evaluated with `inputs` as variables, and `python` gets them as keywords.
 
-    The name's first part is the family, which names the fixture file and, if there is one, the R script
-    that is loaded first.
+    The name's first part is the family, which names the fixture file and, if there is one, the R script that
+    is loaded first.
     """
 
     name: str
@@ -61,7 +64,7 @@ class Case:
 
     @property
     def packages(self) -> list[str]:
-        """Those beyond MASS and ash, which the R code names as in caret::createFolds."""
+        """List the packages beyond MASS and ash, which the R code names as in caret::createFolds."""
         return sorted(set(re.findall(r"(\w+)::", " ".join(self._r_code()))) - {"utils", "grDevices", "MASS"})
 
     @property
@@ -77,12 +80,12 @@ class Case:
         return scripts_for(self.family)
 
     def fingerprint(self) -> str:
-        """Changes with anything that R's answer depends on."""
+        """Return a hash that changes with anything that R's answer depends on."""
         described = json.dumps([self._r_code(), self.inputs], default=_describe, sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     def _r_code(self) -> list[str]:
-        """The expression and the definitions that it reaches, without comments or layout."""
+        """Return the expression and the definitions that it reaches, without comments or layout."""
         unreached, code = _definitions(self.scripts).copy(), [self.r]
         for piece in code:
             code += [unreached.pop(name) for name in re.findall(r"[\w.]+", piece) if name in unreached]
@@ -91,7 +94,7 @@ class Case:
 
 @cache
 def _definitions(scripts: tuple[str, ...]) -> dict[str, str]:
-    """Every statement starts at the margin, and belongs to the name that it assigns to."""
+    """Split scripts into definitions. Each statement starts at the margin, with the name that it assigns."""
     text = _TEXT_OR_COMMENT.sub(lambda found: found[1] or "", "\n".join(scripts))
     definitions: dict[str, str] = {}
     for statement in re.split(r"\n(?=[A-Za-z])", text):
@@ -102,7 +105,7 @@ def _definitions(scripts: tuple[str, ...]) -> dict[str, str]:
 
 @cache
 def scripts_for(family: str) -> tuple[str, ...]:
-    """The text of the shared R helpers, and of the family's own. The article's reads its figures too."""
+    """Return the shared R helpers, and the family's own. The article's family reads its figures too."""
     folder = files("r_reference") / "scripts"
     paths = [folder / "common.R", *[BASE_GRAPHICS_READER] * (family == "lda-article"), folder / f"{family}.R"]
     return tuple(path.read_text(encoding="utf-8") for path in paths if path.is_file())

@@ -1,4 +1,4 @@
-"""R's own renderings of the LDA article's figures."""
+"""Supply R's own renderings of the LDA article's figures."""
 
 from io import BytesIO
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""R's recorded answers: one JSON file for each family of cases."""
+"""Store R's recorded answers, in one JSON file for each family of cases."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ class FixtureError(Exception):
 
 
 class StoredR:
-    """Answers from fixtures."""
+    """This answers from the fixtures."""
 
     source = "stored R"
 
@@ -41,12 +41,12 @@ class StoredR:
 
     @property
     def digest(self) -> str:
-        """The SHA-256 of the fixtures, joined in the order of their names."""
+        """Return the SHA-256 of the fixtures, joined in the order of their names."""
         return hashlib.sha256(b"".join(map(Path.read_bytes, _fixture_files(self._folder)))).hexdigest()
 
     @property
     def versions(self) -> dict[str, str]:
-        """What the fixtures were recorded with."""
+        """Return the versions that the fixtures were recorded with."""
         found: dict[str, dict[str, None]] = {}
         for family in self._families.values():
             for name, version in family["versions"].items():
@@ -65,7 +65,7 @@ class StoredR:
         return Refusal(entry["refusal"]) if "refusal" in entry else _from_json(entry["value"], family)
 
     def orphans(self, cases: Iterable[Case]) -> list[str]:
-        """The fixtures that no case asks for."""
+        """List the fixtures that no case asks for."""
         wanted = {(case.family, case.name) for case in cases}
         held = ((family, name) for family, content in self._families.items() for name in content["cases"])
         return [name for family, name in held if (family, name) not in wanted]
@@ -110,7 +110,10 @@ def _fixture_files(folder: Path) -> list[Path]:
 
 
 def _to_json(value: Value, family: dict[str, Any]) -> Any:
-    """A large array goes among the family's own, since a figure often draws one that is a result too."""
+    """Convert a value for JSON.
+
+    A large array is stored once for its family, since a figure often draws one that is a result too.
+    """
     if isinstance(value, Parts):
         return {name: _to_json(part, family) for name, part in value.items()}
     if not isinstance(value, Array):
@@ -138,12 +141,12 @@ def _from_json(entry: Any, family: Mapping[str, Any]) -> Value:
     )
     if not isinstance(entry, dict):
         return Array(values, (None,) * values.ndim)
-    names = tuple(None if each is None else pd.Index(each) for each in entry["@names"])
+    names = tuple(None if labels is None else pd.Index(labels) for labels in entry["@names"])
     return Array(values, names, entry["@levels"] and tuple(entry["@levels"]))
 
 
 def _layout(value: Any, indent: str = "") -> str:
-    """JSON with one row of an array on each line. Python writes every float so that it reads back exactly."""
+    """Write JSON with one row of an array on each line. Python writes every float so that it reads back."""
     inner = indent + " "
     if isinstance(value, dict):
         lines = (f"{inner}{json.dumps(name)}: {_layout(part, inner)}" for name, part in value.items())

@@ -1,1 +1,1 @@
-"""The workflows behind the `bdt` command. The command is public; these modules are not."""
+"""Redo the two articles, and run the project's checks. The commands are public; these modules are not."""

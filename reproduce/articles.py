@@ -1,4 +1,4 @@
-"""`bdt reproduce`: both articles and their proof, as one report."""
+"""Make the report of `bdt reproduce`, with both articles and their proof."""
 
 import json
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""Every check that the project makes, in one place for the tests, `bdt verify` and the report."""
+"""Gather every check that the project makes, for the tests, `bdt verify` and the report."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Proof:
 
     @property
     def against_r(self) -> list[Check]:
-        """Those that were run."""
+        """Return the checks that were run against R."""
         return [check for check in self.checks if check.source == self.r.source]
 
     @property
@@ -36,7 +36,7 @@ class Proof:
 
     @property
     def weakest(self) -> Check | None:
-        """The check with the fewest digits of agreement with R."""
+        """Return the check with the fewest digits of agreement with R."""
         measured = (check for check in self.against_r if check.digits is not None)
         return min(measured, key=lambda check: check.digits or 0, default=None)
 
@@ -59,7 +59,7 @@ class Proof:
 
     @property
     def not_checked(self) -> list[str]:
-        """A sentence for each reason."""
+        """Return a sentence for each reason why cases were not checked."""
         by_reason: dict[str, list[Check]] = {}
         for check in self.where(None):
             by_reason.setdefault(check.detail, []).append(check)
@@ -69,7 +69,7 @@ class Proof:
         ]
 
     def summary(self) -> list[str]:
-        """Lines for the terminal."""
+        """Return the lines for the terminal."""
         lines = [f"FAILED {check.name}: {check.detail}" for check in self.where(False)]
         versions = ", ".join(
             f"{name} {self.r.versions.get(name, 'unknown')}" for name in ("R", "MASS", "ash")
@@ -94,7 +94,7 @@ def all_cases(seed: int = DEFAULT_SEED) -> list[Case]:
 
 
 def checks_without_r() -> list[Check]:
-    """The first article's printed digits, and the second one's claims."""
+    """Check the first article's printed digits, and the second one's claims."""
     return [*lda_article.printed_checks(), *(claim.as_check() for claim in claims())]
 
 

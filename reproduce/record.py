@@ -1,4 +1,4 @@
-"""`make fixtures`: record R's answers for the families that are named, or for all."""
+"""Record R's answers for the families that are named, or for all. `make fixtures` runs this."""
 
 import sys
 

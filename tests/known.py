@@ -23,7 +23,7 @@ from tests.helpers import DATA, ROOT
 SCRIPT = DATA / "known" / "analysis.R"
 PAGE = ROOT / "docs" / "known-differences.md"
 CASES = {
-    f"case_{at}": known for at, known in enumerate((each for group in KNOWN.values() for each in group), 1)
+    f"case_{at}": known for at, known in enumerate((case for group in KNOWN.values() for case in group), 1)
 }
 
 _NUMBERS = {
@@ -118,21 +118,23 @@ def edits_that_work(folder):
     first, found = judged([]), {}
     finder = FixFinder(first, as_written)
     own = {
-        each.name: [
+        result.name: [
             suspect.changes
-            for suspect in finder.suspects(each, first)
-            if any(change.known is CASES[each.name] for change in finder.behind(each, suspect.changes))
+            for suspect in finder.suspects(result, first)
+            if any(change.known is CASES[result.name] for change in finder.behind(result, suspect.changes))
         ]
-        for each in first.where(Verdict.DIFFERS)
-        if each.name in CASES
+        for result in first.where(Verdict.DIFFERS)
+        if result.name in CASES
     }
     # Where an entry has alternatives, each gets a turn.
-    while turn := {name: each.pop(0) for name, each in own.items() if each and name not in found}:
-        for each in judged({change for changes in turn.values() for change in changes}).where(Verdict.AGREES):
-            if each.name in turn:
-                changes = finder.behind(first.by_item[each.item], turn[each.name])
-                found[each.name] = finder.fixes(
-                    change for change in changes if change.known is CASES[each.name]
+    while turn := {name: edits.pop(0) for name, edits in own.items() if edits and name not in found}:
+        for result in judged({change for changes in turn.values() for change in changes}).where(
+            Verdict.AGREES
+        ):
+            if result.name in turn:
+                changes = finder.behind(first.by_item[result.item], turn[result.name])
+                found[result.name] = finder.fixes(
+                    change for change in changes if change.known is CASES[result.name]
                 )
     return found
 

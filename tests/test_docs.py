@@ -41,7 +41,7 @@ def test_the_examples(page, run):
     assert examples.failed == 0
     assert examples.attempted + len(commands) > 0
     # Other data need a live R, so tests/live/test_variations.py runs that example.
-    for command, shown in (each for each in commands if "--vary" not in each[0]):
+    for command, shown in (command for command in commands if "--vary" not in command[0]):
         program, *arguments = shlex.split(command)
         if program == "python":
             assert subprocess.check_output([sys.executable, *arguments], text=True) == shown
@@ -56,8 +56,8 @@ def public_functions():
     found = {}
     for package in (bdt, bdt.plots, bdt.parity):
         for name in package.__all__:
-            if inspect.isfunction(each := getattr(package, name)):
-                found[f"{package.__name__}.{name}"] = each
+            if inspect.isfunction(function := getattr(package, name)):
+                found[f"{package.__name__}.{name}"] = function
     for kind in (
         bdt.RRandom,
         bdt.GaussianRule,
@@ -68,8 +68,10 @@ def public_functions():
         bdt.Prediction,
         bdt.Trained,
     ):
-        methods = inspect.getmembers(kind, lambda each: inspect.isfunction(each) or inspect.ismethod(each))
-        found |= {each.__qualname__: each for name, each in methods if not name.startswith("_")}
+        methods = inspect.getmembers(
+            kind, lambda member: inspect.isfunction(member) or inspect.ismethod(member)
+        )
+        found |= {method.__qualname__: method for name, method in methods if not name.startswith("_")}
     return found
 
 
@@ -84,7 +86,9 @@ def test_each_docstring_has_an_example_and_a_short_typed_signature(name, documen
     assert (failed, attempted > 0) == (0, True)
     signature = inspect.signature(documented)
     assert len(str(signature)) < 400
-    assert [each.name for each in signature.parameters.values() if each.annotation in ("Any", Any)] == []
+    assert [
+        parameter.name for parameter in signature.parameters.values() if parameter.annotation in ("Any", Any)
+    ] == []
 
 
 @every_page

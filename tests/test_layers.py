@@ -67,9 +67,9 @@ def room(module):
 
 
 def imports_between_rooms():
-    found = [each for each in imports() if None not in (room(each[0]), room(each[1]))]
+    found = [link for link in imports() if None not in (room(link[0]), room(link[1]))]
     assert len(found) > 100
-    return [each for each in found if room(each[0]) != room(each[1])]
+    return [link for link in found if room(link[0]) != room(link[1])]
 
 
 def test_every_part_of_the_comparison_is_in_a_room():
@@ -78,11 +78,11 @@ def test_every_part_of_the_comparison_is_in_a_room():
 
 
 def test_the_comparisons_rooms_import_one_way():
-    assert [each for each in imports_between_rooms() if room(each[1]) > room(each[0])] == []
+    assert [link for link in imports_between_rooms() if room(link[1]) > room(link[0])] == []
 
 
 def test_the_comparisons_rooms_are_entered_through_their_doors():
-    assert [each for each in imports_between_rooms() if "._" in each[1]] == []
+    assert [link for link in imports_between_rooms() if "._" in link[1]] == []
 
 
 def test_the_stages_of_an_analysis_import_one_way():
@@ -136,9 +136,9 @@ def test_no_package_imports_anothers_private_modules():
         inside = wanted.removeprefix(LAYERS[layer(wanted)]) if module.startswith("bdt.") else wanted
         return "._" in inside or any(name.startswith("_") and not name.endswith("__") for name in names)
 
-    crossing = [each for each in imports() if layer(each[1]) not in (-1, layer(each[0]))]
+    crossing = [link for link in imports() if layer(link[1]) not in (-1, layer(link[0]))]
     assert len(crossing) > 100
-    assert [each for each in crossing if is_private(*each)] == []
+    assert [link for link in crossing if is_private(*link)] == []
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,8 @@ def test_no_package_imports_anothers_private_modules():
     ],
 )
 def test_one_module_touches_each_library(library, owner):
-    assert {module for module, wanted, _ in imports() if wanted.partition(".")[0] == library} == {owner}
+    users = {module for module, wanted, _ in imports() if wanted.partition(".")[0] == library}
+    assert {owner if module.startswith(f"{owner}.") else module for module in users} == {owner}
 
 
 def libraries_in(modules):
@@ -215,4 +216,4 @@ def test_public_functions_document_their_results(package):
         for name in package.__all__
         if name.islower() and name not in ("save_model", "assert_agrees", "assert_port_agrees", "__version__")
     ]
-    assert [each.__name__ for each in functions if "Returns\n" not in each.__doc__] == []
+    assert [function.__name__ for function in functions if "Returns\n" not in function.__doc__] == []

@@ -20,7 +20,9 @@ from tests.helpers import assert_digits, in_r
 @pytest.mark.parametrize("estimator", [LDA(), QDA(), NaiveBayes(), SDA()], ids=str)
 def test_scikit_learns_own_checks(estimator):
     results = check_estimator(estimator, on_skip=None)
-    assert {each["check_name"] for each in results if each["status"] != "passed"} <= {"check_array_api_input"}
+    assert {result["check_name"] for result in results if result["status"] != "passed"} <= {
+        "check_array_api_input"
+    }
 
 
 @pytest.mark.parametrize(("estimator", "function"), [(LDA, bdt.lda), (QDA, bdt.qda)])

@@ -1,4 +1,4 @@
-"""Arrays, labels, blocks of rows and class moments: what every method reads its input with."""
+"""Read every method's input: arrays, labels, blocks of rows and class moments."""
 
 from bdt._data import checks
 from bdt._data.blocks import for_each_block, map_in_order, row_blocks, serial_blas

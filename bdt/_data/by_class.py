@@ -1,4 +1,4 @@
-"""What a user gives for each class, by position or by label: priors and losses."""
+"""Check the priors and losses that a user gives for each class, by position or by label."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -64,7 +64,7 @@ def checked_prior(prior: Any, levels: Levels, name: str) -> Floats:
 
 
 def checked_loss(loss: Any, levels: Levels) -> Floats:
-    """``loss[i, j]`` is the cost of deciding i when the truth is j."""
+    """Return the loss as a matrix, in which ``loss[i, j]`` is the cost of deciding i when j is true."""
     loss, labels = as_pandas(loss), levels.labels
     matrix = checks.finite(checks.square_by_label(loss, labels, "`loss`"), "loss")
     if matrix.shape != (len(labels),) * 2:
@@ -75,6 +75,6 @@ def checked_loss(loss: Any, levels: Levels) -> Floats:
 
 
 def log_prior(prior: Floats) -> Floats:
-    """A prior of zero is legal, and its log is -inf."""
+    """Return the log of a prior. A prior of zero is legal, and its log is -inf."""
     with np.errstate(divide="ignore"):
         return np.log(prior)

@@ -38,8 +38,13 @@ def square_by_label(matrix: Any, labels: Sequence[Hashable] | None, owner: str) 
 
 
 def warn_if_reordered(**pair: Any) -> None:
-    """Rows are paired by position, as in R, though pandas would pair them by their index."""
-    first, second = (None if is_dask(each) else getattr(each, "index", None) for each in pair.values())
+    """Warn if two arguments have the same index in different orders.
+
+    Rows are paired by position, as in R, though pandas would pair them by their index.
+    """
+    first, second = (
+        None if is_dask(argument) else getattr(argument, "index", None) for argument in pair.values()
+    )
     if not (isinstance(first, pd.Index) and isinstance(second, pd.Index)) or first.equals(second):
         return
     if len(first) == len(second) and first.isin(second).all():
@@ -72,7 +77,10 @@ def floats(value: Any, name: str) -> Floats:
 
 
 def as_numbers(column: Any) -> NDArray[Any] | None:
-    """A view of a plain numeric column, a nullable or decimal one converted, and None for any other."""
+    """Return a column as numbers, or None if it holds something else.
+
+    A plain numeric column gives a view, and a nullable or decimal one is converted.
+    """
     if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
         return column
     if column.dtype.kind in "biuf":

@@ -1,4 +1,4 @@
-"""The order in which R sorts text in an English locale, after the Unicode Collation Algorithm."""
+"""Sort text as R does in an English locale, after the Unicode Collation Algorithm."""
 
 import unicodedata
 
@@ -12,7 +12,10 @@ _SPELT_OUT = str.maketrans(
 
 
 def dictionary_key(text: str) -> tuple[list[int], list[int], list[bool], str]:
-    """Letters decide first, then accents, and then case, with small letters before capitals."""
+    """Return a sort key in which letters decide first, then accents, and then case.
+
+    Small letters come before capitals.
+    """
     letters: list[int] = []
     accents: list[int] = []
     capitals: list[bool] = []

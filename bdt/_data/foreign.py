@@ -1,4 +1,4 @@
-"""Tables and columns from Arrow, Polars and Dask, as the pandas and numpy objects that we work on."""
+"""Convert tables and columns from Arrow, Polars and Dask to the pandas and numpy objects that we use."""
 
 from typing import Any
 
@@ -14,7 +14,10 @@ def is_dask(value: object) -> bool:
 
 
 def warn_if_shuffled(column: Any) -> None:
-    """A shuffle that has a barrier delivers its rows as they happen to arrive, so no two runs need agree."""
+    """Warn if a Dask column comes from a shuffle.
+
+    A shuffle that has a barrier delivers its rows as they happen to arrive, so no two runs need agree.
+    """
     if any("barrier" in str(key[0] if isinstance(key, tuple) else key) for key in column.__dask_graph__()):
         warn(
             "This Dask column comes from a shuffle, a sort or a merge, and is computed on its own, so its "
@@ -23,7 +26,7 @@ def warn_if_shuffled(column: Any) -> None:
 
 
 def as_pandas(value: Any) -> Any:
-    """Other libraries' tables have column names too, which a conversion to an array would lose."""
+    """Convert another library's table to pandas, which keeps the column names that an array would lose."""
     if is_dask(value):
         if getattr(value, "ndim", None) == 1:
             warn_if_shuffled(value)
@@ -36,7 +39,7 @@ def as_pandas(value: Any) -> Any:
 
 
 def plain_column(values: Any) -> Any:
-    """A numpy array, or a pandas array where numpy has no such type. Either slices by position."""
+    """Return a numpy array, or a pandas array where numpy has no such type. Either slices by position."""
     if isinstance(values, pd.Series | pd.Index):
         values = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
     if not isinstance(values, pd.api.extensions.ExtensionArray) or isinstance(
@@ -52,7 +55,10 @@ def plain_column(values: Any) -> Any:
 
 
 def _from_polars(value: Any) -> Any:
-    """An Enum has an order of its own, but a Categorical lists its labels as they happened to come."""
+    """Convert a Polars table or column, with each Categorical as plain text.
+
+    An Enum has an order of its own, but a Categorical lists its labels as they happened to come.
+    """
     import polars
 
     if isinstance(value, polars.Series):

@@ -1,4 +1,4 @@
-"""Labels as R's factors hold them: an ordered set of levels, and a code for each row."""
+"""Hold labels as R's factors do, as an ordered set of levels and a code for each row."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ _FEW_LABELS = 1_000  # rows, for which pandas' hash table takes longer to set up
 
 @dataclass(frozen=True)
 class Levels:
-    """The distinct labels, in R's order."""
+    """These are the distinct labels, in R's order."""
 
     labels: tuple[Hashable, ...]
     ordered: bool = False
@@ -31,10 +31,12 @@ class Levels:
     time_type: str | None = None  # numpy's name for it, if the labels came as dates or durations
 
     def union(self, other: "Levels") -> "Levels":
-        """The levels of two parts of one column."""
+        """Merge the levels of two parts of one column."""
         distinct = {label_key(label): label for label in other.labels + self.labels}
         if self.declared and self.declared == other.declared:
-            return replace(self, labels=tuple(each for each in self.declared if label_key(each) in distinct))
+            return replace(
+                self, labels=tuple(label for label in self.declared if label_key(label) in distinct)
+            )
         if any(part.ordered or part.declared != _sorted(part.declared, "grouping") for part in (self, other)):
             raise BdtError("The chunks' labels have different categories or orders. Give them one dtype.")
         _check_count(len(distinct), "grouping")
@@ -51,7 +53,10 @@ class Levels:
             warn(doubt)
 
     def _doubt_about_order(self, consequence: str, remedy: str) -> str:
-        """We sort text by code point, and most users' R as a dictionary does. A categorical settles it."""
+        """Return a message if most users' R would order these labels otherwise, or else "".
+
+        We sort text by code point, and most users' R sorts it as a dictionary does. A categorical settles it.
+        """
         if self.declared or not all(isinstance(label, str) for label in self.labels):
             return ""
         if (usual := tuple(sorted(map(str, self.labels), key=dictionary_key))) == self.labels:
@@ -62,7 +67,7 @@ class Levels:
         )
 
     def decode(self, codes: NDArray[np.signedinteger], index: pd.Index | None) -> Any:
-        """Labels for codes: a categorical Series if there is an index, and otherwise an array."""
+        """Return these codes' labels, as a categorical Series if there is an index and else as an array."""
         if index is not None:
             is_text = all(type(label) is str for label in self.labels)
             dtype = (_category_type if is_text else _category_type.__wrapped__)(self.labels, self.ordered)
@@ -79,7 +84,7 @@ class Levels:
 
 
 def label_index(labels: Sequence[Hashable]) -> pd.Index:
-    """An index of labels. Those of text are remembered, since making one takes longer than a small fit."""
+    """Return an Index of labels. Those of text are cached, since making one takes longer than a small fit."""
     is_text = all(type(label) is str for label in labels)
     return _text_index(tuple(labels)).view() if is_text else pd.Index(list(labels))
 
@@ -95,7 +100,10 @@ def _text_index(labels: tuple[str, ...]) -> pd.Index:
 
 
 def listed_labels(labels: pd.Index) -> list[Any]:
-    """An Index of text gives its own list slowly, one Arrow scalar at a time."""
+    """Return an Index's labels as a list.
+
+    `tolist` is slow for text, as it takes one Arrow scalar at a time.
+    """
     values: Any = labels.array
     return list(
         values.__arrow_array__().to_pylist()
@@ -105,7 +113,7 @@ def listed_labels(labels: pd.Index) -> list[Any]:
 
 
 def label_key(label: Hashable) -> Hashable:
-    """What identifies a label: R takes numbers that are equal to 15 digits as one."""
+    """Return what identifies a label. R takes numbers that are equal to 15 digits as one."""
     return float(f"{label:.15g}") if isinstance(label, float) else label
 
 
@@ -148,7 +156,7 @@ def recode(codes: Codes, old: Sequence[Hashable], new: Sequence[Hashable]) -> Co
 
 
 def one_column(values: Any, name: str) -> Any:
-    """Labels as an array that slices by position."""
+    """Return labels as an array that slices by position."""
     values = as_pandas(values)
     if isinstance(values, list | tuple | range | pd.MultiIndex):
         values = pd.Series(list(values))

@@ -1,7 +1,8 @@
-"""Each class's count, mean and scatter: all that a Gaussian fit needs, and mergeable.
+"""Compute each class's count, mean and scatter, which are all that a Gaussian fit needs.
 
-The scatter matrix is held as a triangular root R, with R'R = Σ (x - mean)(x - mean)'. Cross-products
-square the condition number and roots do not, so merging and pooling keep the digits that the data have.
+The moments of separate rows can be merged. The scatter matrix is held as a triangular root R, with R'R = Σ (x
+- mean)(x - mean)'. Cross-products square the condition number and roots do not, so merging and pooling keep
+the digits that the data have.
 """
 
 from collections.abc import Iterable
@@ -31,7 +32,10 @@ class NotFiniteError(ArithmeticError):
 
 @dataclass(frozen=True)
 class Moments:
-    """One class. The mean is `origin + offset`, kept apart so that distance from zero costs no digits."""
+    """These are the moments of one class.
+
+    The mean is `origin + offset`. The two are kept apart so that distance from zero costs no digits.
+    """
 
     count: int
     origin: Floats
@@ -44,7 +48,7 @@ class Moments:
         return self.origin + self.offset
 
     def merge(self, later: "Moments") -> "Moments":
-        """The moments of both sets of rows together."""
+        """Return the moments of both sets of rows together."""
         count = self.count + later.count
         gap = (later.origin - self.origin) + (later.offset - self.offset)
         between = np.sqrt(self.count * later.count / count) * gap
@@ -59,7 +63,10 @@ class Moments:
 
 @dataclass(frozen=True)
 class PooledMoments:
-    """What a fit keeps of its classes' moments. It is all that inference needs, and it holds no row."""
+    """This is what a fit keeps of its classes' moments.
+
+    It is all that inference needs, and it holds no row.
+    """
 
     counts: Integers  # (K,)
     means: Floats  # (K, p)
@@ -72,7 +79,7 @@ class PooledMoments:
 
     @property
     def between_root(self) -> Floats:
-        """A root of the scatter between classes; shape (K, p)."""
+        """Return a root of the scatter between classes; shape (K, p)."""
         # From the first mean, so that distance from zero costs no more digits.
         offsets = self.means - self.means[0]
         deviations = offsets - self.counts @ offsets / self.counts.sum()
@@ -80,7 +87,7 @@ class PooledMoments:
 
 
 def first_dependent(root: Floats) -> int | None:
-    """The first column that is constant or a combination of those before it."""
+    """Find the first column that is constant or a combination of those before it, if there is one."""
     left_over = np.abs(root.diagonal())
     is_dependent = left_over <= RANK_TOLERANCE * np.sqrt(np.einsum("ij,ij->j", root, root))[: len(left_over)]
     if is_dependent.any():
@@ -89,13 +96,13 @@ def first_dependent(root: Floats) -> int | None:
 
 
 def log_determinant(root: Floats) -> float:
-    """That of the matrix whose triangular root this is, or -inf if it is singular."""
+    """Return the log determinant of the matrix whose triangular root this is, or -inf if it is singular."""
     return float(2 * np.log(np.abs(root.diagonal())).sum()) if first_dependent(root) is None else -np.inf
 
 
 @np.errstate(divide="ignore")
 def log_determinants(roots: list[Floats]) -> Floats:
-    """`log_determinant` of each, in one go if all are square."""
+    """Return the `log_determinant` of each root, in one call if all are square and small."""
     if any(len(root) < root.shape[1] for root in roots) or roots[0].size > _FEW_ROWS:
         return np.array([log_determinant(root) for root in roots])
     stack = np.array(roots)
@@ -105,7 +112,7 @@ def log_determinants(roots: list[Floats]) -> Floats:
 
 
 def stacked_root(roots: Iterable[Floats]) -> Floats:
-    """The triangular root of a sum of scatter matrices, with no more rows than columns."""
+    """Return the triangular root of a sum of scatter matrices, with no more rows than columns."""
     stack = np.concatenate(list(roots))
     # With the largest rows first, an outlier's rounding does not swamp the other rows.
     sizes = np.abs(stack)
@@ -152,7 +159,10 @@ def _spaced(rows: Any) -> Any:
 
 
 def _origin(sample: Floats) -> Floats:
-    """A middling value of each column. Being one of the data, it makes a constant column exactly zero."""
+    """Choose a middling value of each column.
+
+    Being one of the data, it makes a constant column exactly zero.
+    """
     return np.array(np.sort(sample, axis=0)[len(sample) // 2])
 
 
@@ -169,7 +179,7 @@ def _by_householder(block: Floats) -> Moments:
 def _cross_products(
     table: Table, members: list[Integers], origins: dict[int, Floats], whiteners: dict[int, Floats | None]
 ) -> dict[int, tuple[Floats, Floats]]:
-    """The mean and scatter of (x - origin) @ whitener, for each class that is a key of `whiteners`."""
+    """Return the mean and scatter of (x - origin) @ whitener, for each class that is in `whiteners`."""
     if not whiteners:
         return {}
     tasks = [
@@ -199,7 +209,7 @@ def _cross_products(
 
 
 class _Factors:
-    """A root of a first-pass scatter matrix and, if that is too rough, the whitener for a second pass."""
+    """This holds a root of a first pass's scatter and, if that is too rough, a second pass's whitener."""
 
     def __init__(self, scatter: Floats) -> None:
         lengths = np.sqrt(np.maximum(np.diag(scatter), 0))

@@ -1,4 +1,4 @@
-"""Labelled rows in memory, and the summary of them that fits are made from."""
+"""Hold labelled rows in memory, and the summary of them that fits are made from."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from bdt._errors import BdtError, counted
 
 
 class Predictors(Protocol):
-    """How a model gets its variables from data: plain columns, or the terms of a formula."""
+    """This says how a model gets its variables from data: as plain columns, or as the terms of a formula."""
 
     @property
     def count(self) -> int: ...
@@ -36,7 +36,7 @@ class Predictors(Protocol):
 
 @dataclass(frozen=True)
 class Summary:
-    """The moments of every class that has rows. Summaries of separate chunks merge."""
+    """This holds the moments of every class that has rows. Summaries of separate chunks can be merged."""
 
     predictors: Predictors
     levels: Levels
@@ -49,7 +49,7 @@ class Summary:
 
     @property
     def classes(self) -> Levels:
-        """The levels that have rows."""
+        """Return the levels that have rows."""
         return replace(self.levels, labels=self.labels)
 
     @property
@@ -98,7 +98,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows and their classes. A row whose code is missing takes no part."""
+    """This holds rows and their classes. A row whose code is missing takes no part."""
 
     predictors: Predictors
     table: Table
@@ -107,7 +107,7 @@ class Sample:
 
     @cached_property
     def members(self) -> dict[Hashable, Integers]:
-        """The rows of each class that has any, in the levels' order."""
+        """Return the rows of each class that has any, in the levels' order."""
         order, labels = self.codes.argsort(kind="stable"), self.levels.labels
         starts = self.codes.searchsorted(np.arange(len(labels) + 1, dtype=np.int16), sorter=order).tolist()
         spans = zip(labels, pairwise(starts), strict=True)
@@ -117,12 +117,12 @@ class Sample:
         return replace(self, table=self.table.take(rows), codes=self.codes[rows])
 
     def complete(self) -> "Sample":
-        """Only the rows that take part."""
+        """Keep only the rows that take part."""
         is_complete = self.codes != MISSING
         return self if is_complete.all() else self.take(np.flatnonzero(is_complete))
 
     def with_present_classes(self) -> "Sample":
-        """Only the rows that take part, and the levels that they have."""
+        """Keep only the rows that take part, and the levels that they have."""
         sample = self.complete()
         labels = tuple(sample.levels.labels[code] for code in np.flatnonzero(np.bincount(sample.codes)))
         codes = recode(sample.codes, sample.levels.labels, labels)

@@ -1,4 +1,4 @@
-"""Numeric data, read in place one block of rows at a time, and the columns that a model expects."""
+"""Read numeric data in place, one block of rows at a time, and check the columns that a model expects."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -21,7 +21,10 @@ _FEW_ROWS = 2_000
 
 @dataclass(frozen=True)
 class Table:
-    """A matrix, or its columns, in the types that the user holds them in; never copied whole."""
+    """This is a matrix, or its columns, in the types that the user holds them in.
+
+    It is never copied whole.
+    """
 
     data: NDArray[Any] | list[NDArray[Any]]
     index: pd.Index | None = None
@@ -39,7 +42,7 @@ class Table:
         return len(self.data) if isinstance(self.data, list) else int(self.data.shape[1])
 
     def rows(self, which: slice | Integers) -> Floats:
-        """Some rows, as doubles. A slice may give a view, and positions always give a copy."""
+        """Return some rows, as doubles. A slice may give a view, and positions always give a copy."""
         data = self.data
         if isinstance(data, list):
             return np.array([column[which] for column in data], dtype=np.float64).T
@@ -51,12 +54,15 @@ class Table:
         return block.astype(np.float64, copy=False)
 
     def take(self, which: Integers) -> "Table":
-        """A table of some rows, with their labels."""
+        """Return a table of some rows, with their labels."""
         data = [column[which] for column in self.data] if isinstance(self.data, list) else self.data[which]
         return Table(data, None if self.index is None else self.index[which])
 
     def labelled(self, values: Floats, columns: Sequence[Hashable]) -> Any:
-        """A result with a row for each of ours: a DataFrame if the data came as one."""
+        """Label a result that has a row for each of the table's.
+
+        It is a DataFrame if the data came as one.
+        """
         if self.index is None:
             return values
         return pd.DataFrame(values, index=self.index, columns=label_index(columns), copy=False)
@@ -67,7 +73,7 @@ NewData: TypeAlias = Data | Table
 
 @dataclass(frozen=True)
 class Columns:
-    """The variables of a model that was given a matrix or a data frame."""
+    """These are the variables of a model that was given a matrix or a data frame."""
 
     count: int
     names: tuple[Hashable, ...] | None = None
@@ -122,12 +128,15 @@ def column_names(frame: pd.DataFrame) -> list[Any]:
 
 
 def column_values(frame: pd.DataFrame, positions: Iterable[int]) -> list[Any]:
-    """Each as `plain_column` gives it. pandas' public way makes a Series of each, which is slow."""
+    """Return each column as `plain_column` gives it.
+
+    pandas' public way makes a Series of each, which is slow.
+    """
     return [plain_column(frame._get_column_array(at)) for at in positions]  # type: ignore[operator]
 
 
 def require_columns(frame: pd.DataFrame, wanted: Iterable[Hashable], name: str) -> list[int]:
-    """The position of each wanted column, which must be there once."""
+    """Return the position of each wanted column, which must be there exactly once."""
     names = column_names(frame)
     wanted, present = dict.fromkeys(wanted), Counter(names)
     if lacking := [column for column in wanted if column not in present]:

@@ -36,7 +36,7 @@ def hashed_arguments(arguments: Sequence[str]) -> str:
 
 
 def _from_version_2(index: dict[str, Any], script: str) -> dict[str, Any]:
-    """Version 2 has every value, each with a role, and has the tables that were written."""
+    """Upgrade version 2, which has every value with its role, and the tables that were written."""
     steps, values = index["steps"], index["values"]
     used = {number for value in values for number in _numbers(value.get("inputs"))}
     used |= {number for step in steps for number in _numbers(step.get("inputs"))}
@@ -73,7 +73,7 @@ def _from_version_2(index: dict[str, Any], script: str) -> dict[str, Any]:
 
 
 def _calls(step: dict[str, Any]) -> list[dict[str, Any]]:
-    """Version 2 did not count the choice of a part, or the names given to a vector, as calls."""
+    """List a step's calls, with those that version 2 left out: the choice of a part, and a vector's names."""
     calls = [{"name": call["name"], "options": dict(call["options"])} for call in step.get("calls", ())]
     calls += [{"name": "$", "options": {part: ""}} for part in re.findall(r"\$([\w.]+)", step["code"])]
     return calls + [
@@ -104,19 +104,22 @@ def _observation(
 
 
 def _numbers(numbers: list[int] | int | None) -> list[int]:
-    """R wrote a vector of one as a bare number."""
+    """Return a list of numbers. R wrote a vector of one as a bare number."""
     return [numbers] if isinstance(numbers, int) else numbers or []
 
 
 def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 has each variable's last statement. What that read and called is told from its text."""
+    """Upgrade version 1, which has only each variable's last statement.
+
+    What that statement read and called is told from its text.
+    """
     steps, values, numbers = [], [], dict[str, int]()
     for number, (name, origin) in enumerate(index["variables"].items(), 1):
         code = re.sub(r"""#.*|"[^"]*"|'[^']*'|\$[\w.]+""", "", origin["code"])
-        calls = [{"name": each, "options": {}} for each in re.findall(r"([\w.]+)\(", code)]
+        calls = [{"name": called, "options": {}} for called in re.findall(r"([\w.]+)\(", code)]
         steps.append({"line": origin["line"], "code": origin["code"], "drew": origin["drew"], "calls": calls})
         is_counter = re.search(rf"\bfor *\( *{re.escape(name)} +in\b", code)
-        inputs = [numbers[each] for each in dict.fromkeys(re.findall(r"[\w.]+", code)) if each in numbers]
+        inputs = [numbers[word] for word in dict.fromkeys(re.findall(r"[\w.]+", code)) if word in numbers]
         values.append(
             {"name": name, "role": "counter" if is_counter else "last", "steps": number, "saved": True}
         )

@@ -16,7 +16,7 @@ MOVED_MODULES = {"bdt.discriminant._design": "bdt.formula"}
 
 
 def upgraded_fit(state: dict[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """Release 0.1.0 kept a fit's options as text, and a covariance in place of its moments."""
+    """Upgrade a fit. Release 0.1.0 kept its options as text, and a covariance in place of its moments."""
     if not isinstance(state["_options"], str):
         return state
     state = dict(state)
@@ -29,15 +29,15 @@ def upgraded_fit(state: dict[str, Any], defaults: Mapping[str, Any]) -> dict[str
 
 
 def upgraded_estimator(state: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    """An estimator takes the default of each argument that its release lacked."""
+    """Give an estimator the default of each argument that its release lacked."""
     return defaults | state
 
 
 def upgraded_prediction(state: dict[str, Any]) -> dict[str, Any]:
-    """A prediction that lacks its classes takes them from its posterior's columns."""
+    """Upgrade a prediction that lacks its classes. It then takes them from its posterior's columns."""
     return {"_levels": ()} | state
 
 
 def upgraded_stream(state: dict[str, Any]) -> dict[str, Any]:
-    """The random stream of release 0.1.0 never looked ahead."""
+    """Upgrade the random stream of release 0.1.0, which never looked ahead."""
     return {"_waiting": np.empty(0, dtype=np.uint32)} | state

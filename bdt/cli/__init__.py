@@ -1,4 +1,4 @@
-"""The `bdt` command, with a file for each of its commands.
+"""Define the `bdt` command, with a file for each of its commands.
 
 A command imports what it needs only when it runs, so that --help stays quick.
 """

@@ -72,7 +72,7 @@ def _write(line: str, stream: TextIO) -> None:
 
 @contextmanager
 def _even_if_closed(stream: TextIO) -> Iterator[None]:
-    """A reader that has seen enough, as `head` has, does not change the outcome."""
+    """Ignore a closed pipe. A reader that has seen enough, as `head` has, must not change the outcome."""
     try:
         yield
         stream.flush()
@@ -83,7 +83,7 @@ def _even_if_closed(stream: TextIO) -> Iterator[None]:
 
 
 def is_a_closed_pipe(error: Exception) -> bool:
-    """Windows reports one as an invalid argument."""
+    """Tell whether an error comes from a closed pipe, which Windows reports as an invalid argument."""
     return isinstance(error, OSError) and not error.filename and error.errno in (errno.EPIPE, errno.EINVAL)
 
 

@@ -95,22 +95,22 @@ class Fit(ABC):
 
     @property
     def variables(self) -> tuple[Hashable, ...] | None:
-        """The variables' names (R's, for a formula), or None if the fit was given an array."""
+        """Return the variables' names (R's, for a formula), or None if the fit was given an array."""
         return self._predictors.names
 
     @property
     def prior(self) -> pd.Series | Floats:
-        """The prior probabilities; shape (K,)."""
+        """Return the prior probabilities; shape (K,)."""
         return self._by_class(self._prior)
 
     @property
     def counts(self) -> pd.Series | Integers:
-        """The rows in each class; shape (K,)."""
+        """Return the rows in each class; shape (K,)."""
         return self._by_class(self._counts)
 
     @property
     def means(self) -> pd.DataFrame | Floats:
-        """The class means; shape (K, p)."""
+        """Return the class means; shape (K, p)."""
         return self._labelled(self._means, self.levels, self.variables)
 
     # fmt: off

@@ -96,17 +96,20 @@ class LdaFit(Fit):
 
     @property
     def scaling(self) -> pd.DataFrame | Floats:
-        """The discriminant axes, scaled to unit variance within classes; shape (p, axes)."""
+        """Return the discriminant axes, scaled to unit variance within classes; shape (p, axes)."""
         return self._labelled(self._scaling, self.variables, self._axis_names)
 
     @property
     def proportion_of_trace(self) -> Floats:
-        """Each axis's share of the between-class variance; shape (axes,)."""
+        """Return each axis's share of the between-class variance; shape (axes,)."""
         return np.asarray(self.svd**2 / np.sum(self.svd**2))
 
     @property
     def canonical_correlations(self) -> Floats:
-        """The canonical correlations of the variables with the classes, whatever the prior. R: ``cancor``."""
+        """Return the canonical correlations of the variables with the classes, whatever the prior.
+
+        R: ``cancor``.
+        """
         between = PooledMoments(self._counts, self._means, np.empty(0), None).between_root
         sizes = discriminant_axes(between, self._whitener, self._options["tol"])[1]
         eigenvalues = sizes**2 / degrees_of_freedom(self._counts, self.method)[0]
@@ -114,7 +117,7 @@ class LdaFit(Fit):
 
     @cached_property
     def rule(self) -> GaussianRule:
-        """The Gaussian rule with the class means and pooled covariance, on the fit's own variables."""
+        """Return the Gaussian rule with the class means and pooled covariance, on the fit's own variables."""
         root = self._scatter_root("its rule") / np.sqrt(degrees_of_freedom(self._counts, self.method)[0])
         return rule_from_roots(
             self._means, root[None], self._prior, self._classes, self.variables, self._whitener[None]
@@ -199,7 +202,7 @@ class LdaFit(Fit):
         return squared_distances((points - centre) @ self._whitener, (self._means - centre) @ self._whitener)
 
     def _rough_distances(self, points: Floats) -> Floats:
-        rows, centres = ((each - self._means.mean(axis=0)) @ self._whitener for each in (points, self._means))
+        rows, centres = ((rows - self._means.mean(axis=0)) @ self._whitener for rows in (points, self._means))
         return np.asarray(
             np.square(centres).sum(axis=1)[:, None] - 2 * centres @ rows.T + np.square(rows).sum(axis=1)
         )

@@ -24,7 +24,7 @@ def model_named(text: object, argument: str = "`method`") -> Model:
     by_letters = {model.name.replace("_", ""): model for model in MODELS.values()}
     if (model := by_letters.get(re.sub(r"[-_ ]", "", name.casefold()))) is None:
         raise BdtError(f"{argument} must be one of {listed(MODELS, most=20)}, not {text!r}.")
-    pairs = [each.partition("=") for each in options.split(",") if each.strip()]
+    pairs = [option.partition("=") for option in options.split(",") if option.strip()]
     try:
         given = {option.strip().casefold(): float(value) for option, _, value in pairs}
     except ValueError:

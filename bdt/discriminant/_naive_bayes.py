@@ -257,7 +257,7 @@ def _fit(sample: Sample, prior: Prior, laplace: float) -> NaiveBayesFit:
         Summary(sample.predictors, sample.levels, by_label, int((sample.codes == MISSING).sum()))
     )
     require_two_classes(summary, "naive_bayes")
-    present, means, squares = (np.array(each) for each in zip(*marginals.values(), strict=True))
+    present, means, squares = (np.array(marginal) for marginal in zip(*marginals.values(), strict=True))
     numeric = _is_number(sample.predictors)
     if (lacking := np.argwhere(present < np.where(numeric, 2, 1))).size:
         k, column = lacking[0]

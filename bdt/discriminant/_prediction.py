@@ -181,9 +181,9 @@ def has_near_tie(posterior: Floats) -> Mask:
     """Tell for each row whether `choose_as_r_does` would draw. The classes are on the first axis."""
     tolerance, best = _NEAR_TIE * posterior.max(axis=0), posterior[0]
     found = np.zeros(best.shape, dtype=bool)
-    for each in posterior[1:]:
-        found |= np.abs(each - best) <= tolerance
-        best = np.maximum(best, each)
+    for next_posterior in posterior[1:]:
+        found |= np.abs(next_posterior - best) <= tolerance
+        best = np.maximum(best, next_posterior)
     return found
 
 

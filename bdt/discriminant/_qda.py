@@ -75,7 +75,10 @@ class QdaFit(QuadraticFit):
 
     @property
     def scaling(self) -> Floats:
-        """``scaling[:, :, k]`` whitens class k; shape (p, p, K). It is triangular except for "mve"."""
+        """Return the whiteners, of which ``scaling[:, :, k]`` is class k's; shape (p, p, K).
+
+        Each is triangular, except with the method "mve".
+        """
         if self.method == "mve":
             directions, sizes, _ = np.linalg.svd(self._whiteners)
             return np.asarray(np.moveaxis((directions * sizes[:, None])[..., ::-1], 0, -1))
@@ -83,7 +86,7 @@ class QdaFit(QuadraticFit):
 
     @property
     def ldet(self) -> Floats:
-        """The log determinant of each class's covariance; shape (K,)."""
+        """Return the log determinant of each class's covariance; shape (K,)."""
         return log_determinants(self._whiteners)
 
     # fmt: off

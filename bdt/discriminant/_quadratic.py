@@ -20,7 +20,7 @@ class QuadraticFit(Fit):
 
     @cached_property
     def rule(self) -> GaussianRule:
-        """The Gaussian rule with each class's mean and covariance, on the fit's own variables."""
+        """Return the Gaussian rule with each class's mean and covariance, on the fit's own variables."""
         roots = invert_triangles(self._whiteners)
         return rule_from_roots(
             self._means, roots, self._prior, self._classes, self.variables, self._whiteners

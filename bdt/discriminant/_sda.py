@@ -97,7 +97,7 @@ class SdaFit(Fit):
         return Scorer(log_scores)
 
     def _distances(self, points: Floats) -> Floats:
-        whitened = (self._whiten((each - self._centre) / self._spreads) for each in (points, self._means))
+        whitened = (self._whiten((rows - self._centre) / self._spreads) for rows in (points, self._means))
         return squared_distances(*whitened)
 
     def _degrees_of_freedom(self) -> tuple[int, Integers]:

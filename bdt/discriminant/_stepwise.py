@@ -41,7 +41,7 @@ class Selection:
 
     @property
     def formula(self) -> str:
-        """The formula of the selected variables, to pass on to `lda` or `qda`."""
+        """Return the formula of the selected variables, to pass on to `lda` or `qda`."""
         if isinstance(predictors := self.fit._predictors, Design):
             return predictors.formula
         return f"grouping ~ {' + '.join(spelt_name(str(name)) for name in self.selected)}"

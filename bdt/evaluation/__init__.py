@@ -1,4 +1,4 @@
-"""How well a model classifies: splits, cross-validation, the confusion matrix and ROC."""
+"""Measure how well a model classifies, with splits, cross-validation, the confusion matrix and ROC."""
 
 from bdt.evaluation._arrangements import Arrangements
 from bdt.evaluation._confusion import ConfusionMatrix, chance_of_at_least, confusion_matrix, exact_interval

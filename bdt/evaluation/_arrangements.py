@@ -1,4 +1,4 @@
-"""The ways in which labels may be rearranged if they mean nothing (Mundry and Sommer, 2007)."""
+"""List the ways in which labels may be permuted under the null hypothesis (Mundry and Sommer, 2007)."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice, product
@@ -12,9 +12,10 @@ from bdt.r import RRandom, Shuffler
 
 
 class Arrangements:
-    """Groups of one class exchange their classes, and the rows of any other group exchange theirs.
+    """These are the permutations of the labels that respect the groups.
 
-    What has one label, be it a row or a whole group, is a unit. Units exchange labels within their block.
+    Groups of one class exchange their classes, and the rows of any other group exchange theirs. What has one
+    label, be it a row or a whole group, is a unit. Units exchange labels within their block.
     """
 
     def __init__(self, codes: Codes | Integers, groups: Integers | None) -> None:
@@ -36,10 +37,10 @@ class Arrangements:
         ]
 
     def count(self, most: int) -> int | None:
-        """How many there are, the observed one among them; or None if that is over `most`."""
+        """Count the arrangements, the observed one among them; or return None if there are over `most`."""
         log_count = 0.0
         for block in self._blocks:
-            log_count += lgamma(len(block) + 1) - sum(lgamma(each + 1) for each in np.bincount(block))
+            log_count += lgamma(len(block) + 1) - sum(lgamma(count + 1) for count in np.bincount(block))
             if log_count > log(most + 0.5):
                 return None
         return round(exp(log_count))
@@ -47,7 +48,7 @@ class Arrangements:
     def all_others(self, at_a_time: int) -> Iterator[Integers]:
         observed = np.concatenate(self._blocks)
         every = map(np.concatenate, product(*(list(_distinct_orders(block)) for block in self._blocks)))
-        others = (each for each in every if not np.array_equal(each, observed))
+        others = (units for units in every if not np.array_equal(units, observed))
         while some := list(islice(others, at_a_time)):
             yield np.array(some)[:, self._unit_of_row]
 
@@ -55,7 +56,7 @@ class Arrangements:
         return Shuffler(rng, [len(block) for block in self._blocks])
 
     def labellings(self, orders: Integers) -> Integers:
-        """From what the shuffler drew; shape (B, n)."""
+        """Return each row's label under the orders that the shuffler drew; shape (B, n)."""
         return np.asarray(np.concatenate(self._blocks)[orders].take(self._unit_of_row, axis=1))
 
 

@@ -1,4 +1,4 @@
-"""The confusion matrix, with caret's statistics under caret's labels."""
+"""Compute the confusion matrix, with caret's statistics under caret's labels."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from bdt.r import as_character
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ConfusionMatrix:
-    """The result of `confusion_matrix`. It prints as caret prints it.
+    """This is the result of `confusion_matrix`. It prints as caret prints it.
 
     Attributes
     ----------
@@ -92,7 +92,7 @@ def confusion_matrix(
 
 
 def exact_interval(successes: float, trials: float) -> tuple[float, float]:
-    """Clopper and Pearson's 95% interval. R: ``binom.test``."""
+    """Return Clopper and Pearson's 95% interval for a proportion. R: ``binom.test``."""
     low = betaincinv(successes, trials - successes + 1, 0.025) if successes else 0.0
     high = betaincinv(successes + 1, trials - successes, 0.975) if successes < trials else 1.0
     return float(low), float(high)
@@ -107,7 +107,7 @@ def overall_rates(counts: Integers) -> pd.Series:
     total, right = int(counts.sum()), int(np.trace(counts))
     predicted, true = counts.sum(axis=1).tolist(), counts.sum(axis=0).tolist()
     by_chance = sum(a * b for a, b in zip(predicted, true, strict=True))
-    above, below = (each[np.triu_indices(len(counts), 1)] for each in (counts, counts.T))
+    above, below = (table[np.triu_indices(len(counts), 1)] for table in (counts, counts.T))
     # McNemar's test has a continuity correction, and Bowker's for more classes has none.
     gaps = np.maximum(np.abs(above - below) - 1, 0) if len(counts) == 2 else above - below
     low, high = exact_interval(right, total)

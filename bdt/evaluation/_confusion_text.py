@@ -1,4 +1,4 @@
-"""A confusion matrix and its statistics, laid out as caret prints them."""
+"""Lay out a confusion matrix and its statistics as caret prints them."""
 
 from collections.abc import Hashable
 
@@ -53,7 +53,7 @@ def _overall(overall: pd.Series) -> list[tuple[str, str]]:
 
 
 def _rates(rates: pd.Series, pad: bool) -> list[str]:
-    """R has NA where a class has no rows, and NaN where a rate that follows is 0/0."""
+    """Format a class's rates. R has NA where the class has no rows, and NaN where a later rate is 0/0."""
     undefined = "NA" if rates[["Sensitivity", "Specificity"]].isna().any() else "NaN"
     texts = [undefined if text == "NA" else text for text in format_numbers(rates, _DIGITS)]
     return [text.rjust(max(map(len, texts))) for text in texts] if pad else texts

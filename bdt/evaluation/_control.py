@@ -1,4 +1,4 @@
-"""How `train` resamples, and the very rows that caret draws."""
+"""Say how `train` resamples, and draw the very rows that caret draws."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ Resampling: TypeAlias = Literal["boot", "cv", "repeatedcv", "LOOCV"]
 
 @dataclass(frozen=True)
 class TrainControl:
-    """The result of `train_control`.
+    """This is the result of `train_control`.
 
     Attributes
     ----------
@@ -67,7 +67,7 @@ def train_control(
 
 
 def drawn_resamples(control: TrainControl, sample: Sample, rng: RRandom) -> dict[str, Resample]:
-    """Under caret's names."""
+    """Draw the resamples, under the names that caret gives them."""
     n = len(sample.codes)
     if control.method == "LOOCV":
         return _numbered("Fold", [Resample(row) for row in np.arange(n)[:, None]])

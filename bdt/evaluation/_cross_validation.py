@@ -1,4 +1,7 @@
-"""Posteriors for rows that a model was not fitted to. Permutations, `train` and `analyze` all come here."""
+"""Compute posteriors for rows that a model was not fitted to.
+
+Permutation tests, `train` and `analyze` all do that here.
+"""
 
 import warnings
 from collections import Counter
@@ -24,7 +27,7 @@ _MOST_PLAIN_FITS = 2
 
 @dataclass
 class Refits:
-    """A model, to be fitted for each resample. Every row must be complete, and every class have rows."""
+    """This refits a model for each resample. Every row must be complete, and every class must have rows."""
 
     model: Model
     sample: Sample
@@ -38,7 +41,10 @@ class Refits:
 
     @serial_blas
     def posterior(self, prior: Floats | None) -> Floats:
-        """For the held-out rows, in the sample's order; shape (n, K). NaN where a refit is refused."""
+        """Return the held-out rows' posteriors in the sample's order; shape (n, K).
+
+        They are NaN where a refit is refused.
+        """
         posterior: Floats = self.posteriors(self.true_labelling, prior)[0].T
         if np.isnan(posterior).all():
             raise BdtError(next(iter(self.refusals)))
@@ -49,23 +55,24 @@ class Refits:
         return posterior[np.sort(np.concatenate([resample.held_out for resample in self.resamples]))]
 
     def posteriors(self, labellings: Integers, prior: Floats | None) -> Floats:
-        """For each of B labellings; shape (B, K, n). No row may be held out twice.
+        """Return the held-out posteriors for each of B labellings; shape (B, K, n).
 
-        As in R's leave-one-out, every refit has the same prior: by default, the labelling's shares.
+        No row may be held out twice. As in R's leave-one-out, every refit has the same prior, which by
+        default is the labelling's shares.
         """
         shares = np.array([np.count_nonzero(labellings == k, axis=1) for k in range(self._classes)]).T
         priors = shares / labellings.shape[1] if prior is None else np.broadcast_to(prior, shares.shape)
         if self.resamples is None and self.model.leave_one_out and self.selecting_from is None:
             return self._by_closed_form(labellings, priors)
         posteriors = np.full((*shares.shape, labellings.shape[1]), np.nan)
-        for number, posterior in self.each([self.model], labellings, priors):
+        for number, posterior in self.by_resample([self.model], labellings, priors):
             posteriors[..., self._resamples[number].held_out] = posterior[0]
         return posteriors
 
-    def each(
+    def by_resample(
         self, models: Sequence[Model], labellings: Integers, priors: Floats | None
     ) -> Iterator[tuple[int, Floats]]:
-        """Each resample's number, and its posteriors; shape (models, B, K, m).
+        """Yield each resample's number and its posteriors; shape (models, B, K, m).
 
         The models differ only in their options. With no `priors`, each fit has its own classes' shares.
         """
@@ -80,11 +87,11 @@ class Refits:
 
     @property
     def true_labelling(self) -> Integers:
-        """Of shape (1, n)."""
+        """Return the observed labels as a batch of one; shape (1, n)."""
         return self.sample.codes.astype(np.intp)[None]
 
     def afresh(self) -> "Refits":
-        """For other labellings, so that these keep their record."""
+        """Return a copy for other labellings, so that this one keeps its refusals and selections."""
         return replace(self, on_resample=lambda number: None, refusals=Counter(), selections={})
 
     @cached_property
@@ -95,7 +102,9 @@ class Refits:
         labelling, prior = self.true_labelling, np.full((1, self._classes), 1 / self._classes)
         if self.resamples is None and self.model.leave_one_out:
             return True  # by its closed form
-        unsound = sum(int(each.sum()) for *_, each in self._stacked([self.model], labelling, prior))
+        unsound = sum(
+            int(is_unsound.sum()) for *_, is_unsound in self._stacked([self.model], labelling, prior)
+        )
         return unsound <= _MOST_PLAIN_FITS
 
     @property
@@ -116,8 +125,11 @@ class Refits:
 
     @cached_property
     def _widest(self) -> int:
-        """The most rows whose moments one resample needs."""
-        sets = (each.held_out if each.drawn is None else each.drawn for each in self.resamples or ())
+        """Return the most rows whose moments one resample needs."""
+        sets = (
+            resample.held_out if resample.drawn is None else resample.drawn
+            for resample in self.resamples or ()
+        )
         return max(
             map(len, sets), default=1 if self.model.leave_one_out is None else self.sample.table.height
         )
@@ -170,7 +182,10 @@ class Refits:
         return posteriors
 
     def _plainly(self, model: Model, labelling: Integers, number: int, prior: Floats | None) -> Floats:
-        """A class with no training row gets a posterior of zero."""
+        """Fit one model to one resample, with no batching.
+
+        A class with no training row gets a posterior of 0.
+        """
         resample, sample = self._resamples[number], _relabelled(self.sample, labelling)
         kept = resample.kept(len(labelling))
         posterior = np.full((self._classes, len(resample.held_out)), np.nan)

@@ -1,4 +1,4 @@
-"""How often would shuffled labels be classified as well as the true ones?"""
+"""Test how often shuffled labels are classified as well as the true ones."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _MOST_AT_A_TIME = 48
 
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
-    """The result of `permutation_test`.
+    """This is the result of `permutation_test`.
 
     Attributes
     ----------
@@ -136,12 +136,15 @@ def permutation_test(
 
 
 def p_value_of(observed: float, null: Floats) -> float:
-    """Higher is better. What differs only by rounding is as good."""
+    """Return the permutation p-value of a score for which higher is better.
+
+    A score that differs only by rounding counts as equally good.
+    """
     return float((1 + np.count_nonzero(null >= observed - 1e-12 * abs(observed))) / (len(null) + 1))
 
 
 def rearranged(arrangements: Arrangements, count: int, at_a_time: int, rng: RRandom) -> Iterator[Integers]:
-    """Batches of labellings: `count` random ones, or all the others if there are no more than that."""
+    """Yield batches of labellings: `count` random ones, or all the others if there are no more than that."""
     if arrangements.count(count + 1) is not None:
         yield from arrangements.all_others(at_a_time)
         return
@@ -152,7 +155,7 @@ def rearranged(arrangements: Arrangements, count: int, at_a_time: int, rng: RRan
 
 
 def too_few_arrangements(arrangements: Arrangements, units: str = "groups") -> str:
-    """Why no result could be significant, if that is so."""
+    """Say why no result could be significant, or return "" if one could."""
     if (count := arrangements.count(round(1 / SIGNIFICANCE))) is None:
         return ""
     return (
@@ -162,7 +165,7 @@ def too_few_arrangements(arrangements: Arrangements, units: str = "groups") -> s
 
 
 def require_two_groups(sample: Sample, groups: Integers, name: str) -> None:
-    """A class that lies in one group would vanish from the fit when that is held out."""
+    """Refuse a class that lies in one group, since it would vanish when that group is held out."""
     pairs = np.unique(groups * len(sample.levels.labels) + sample.codes) % len(sample.levels.labels)
     if alone := [sample.levels.labels[code] for code in np.flatnonzero(np.bincount(pairs) == 1)]:
         raise BdtError(
@@ -172,7 +175,7 @@ def require_two_groups(sample: Sample, groups: Integers, name: str) -> None:
 
 
 def _group_codes(groups: ArrayLike, everything: Sample, sample: Sample) -> Integers:
-    """In the order of R's levels."""
+    """Return the code of each row's group, in the order of R's levels."""
     column = one_column(groups, "groups")
     if len(column) != len(everything.codes):
         raise BdtError(
@@ -201,7 +204,11 @@ def _drawn(
     rng: RRandom,
     as_r_does: Callable[[Integers, Floats], float],
 ) -> Floats:
-    """R breaks a near tie with a draw, which moves all later permutations. So a batch ends at its first."""
+    """Draw the null distribution in batches, with the random numbers that a loop in R would use.
+
+    R breaks a near tie with a draw, which moves all later permutations. So a batch ends at its first near
+    tie.
+    """
     shuffler, null, most = (
         arrangements.shuffler(rng),
         list[float](),

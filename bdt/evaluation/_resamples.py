@@ -1,4 +1,4 @@
-"""Which rows are held out together. None of it depends on how classes or groups are spelt."""
+"""Choose which rows are held out together. None of it depends on how classes or groups are spelt."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Resample:
 
 
 def members_of(codes: Codes | Integers) -> list[Integers]:
-    """The positions of each code, from 0 up."""
+    """Return the positions of each code, from 0 up."""
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 

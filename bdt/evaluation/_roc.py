@@ -1,4 +1,4 @@
-"""The ROC curve of a score for two classes, with DeLong's interval for its area."""
+"""Compute the ROC curve of a score for two classes, with DeLong's interval for its area."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def roc(
 
 
 def _scores(predictor: ArrayLike) -> Floats:
-    """As in pROC, ordered levels are numbered from 1."""
+    """Return a predictor as numbers. As in pROC, ordered levels are numbered from 1."""
     column = one_column(predictor, "predictor") if np.ndim(predictor) == 1 else None
     if not isinstance(column, pd.Categorical):
         return checks.floats(predictor, "predictor")

@@ -1,4 +1,4 @@
-"""Centring and scaling by one table's columns, to be applied to others. R: ``caret::preProcess``."""
+"""Centre and scale other tables by one table's columns. R: ``caret::preProcess``."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,7 +15,7 @@ class Scaling:
 
     @classmethod
     def of(cls, table: Table, centres: bool = True, scales: bool = True) -> Self:
-        """As in caret, a constant column is not scaled."""
+        """Measure a table's columns. As in caret, a constant column is not scaled."""
         values = table.rows(slice(None))
         spreads = np.nanstd(values, axis=0, ddof=1)
         return cls(np.nanmean(values, axis=0) * centres, np.where((spreads > 0) & scales, spreads, 1))

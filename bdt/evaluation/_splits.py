@@ -1,4 +1,4 @@
-"""Stratified splits that pick R's very rows."""
+"""Make stratified splits that pick R's very rows."""
 
 from __future__ import annotations
 
@@ -182,7 +182,7 @@ def _label_groups(column: Any) -> tuple[Levels, dict[str, Integers]]:
 
 
 def _quantile_groups(y: Floats, count: int) -> dict[str, Integers]:
-    """The rows between `count` evenly spaced quantiles, under the labels that R's cut gives them."""
+    """Group the rows between `count` evenly spaced quantiles, under the labels that R's cut gives them."""
     ordered, places = np.sort(y), 1 + (len(y) - 1) * np.linspace(0, 1, count)
     low, high, weight = ordered[places.astype(int) - 1], ordered[np.ceil(places).astype(int) - 1], places % 1
     breaks = np.unique(np.where(low == high, low, (1 - weight) * low + weight * high))

@@ -1,4 +1,4 @@
-"""The arithmetic of many Gaussian fits at once.
+"""Compute many Gaussian fits at once.
 
 A fit needs only class moments. Those of a resample are the whole sample's less those of its held-out rows,
 and numpy factors a stack of covariances in one call. Sums of products lose digits that the roots of a single
@@ -36,7 +36,7 @@ class _Sums:
 
 
 class Stacks:
-    """A table's rows, in coordinates in which their products lose the fewest digits."""
+    """This holds a table's rows, in coordinates in which their products lose the fewest digits."""
 
     def __init__(self, table: Table, classes: int, covariances: Covariances) -> None:
         self._table, self._classes, self._covariances = table, classes, covariances
@@ -53,11 +53,11 @@ class Stacks:
 
     @property
     def is_usable(self) -> bool:
-        """Whitened classes have precisions that sum to p or more."""
+        """Tell whether any fit could be sound. Whitened classes have precisions that sum to p or more."""
         return bool(self._most_precision > self._table.width)
 
     def values_in_a_step(self, rows: int) -> int:
-        """For one labelling, model and resample."""
+        """Count the numbers that are held at once for one labelling, model and resample."""
         p, classes = self._table.width, self._classes
         return (rows + p) * (max(p, classes) if self._covariances.are_pooled else p * classes)
 
@@ -87,7 +87,7 @@ class Stacks:
         prior: Floats | None,
         scales: bool,
     ) -> tuple[Floats, Mask]:
-        """Posteriors of shape (models, B, R, K, m), and a mask of shape (models, B, R).
+        """Return posteriors of shape (models, B, R, K, m), and the unsound fits' mask, (models, B, R).
 
         With no `prior`, of shape (B, K), each fit has its own shares. `scales` standardizes each fit's rows.
         """
@@ -109,8 +109,8 @@ class Stacks:
             )
         log_weights = log_prior(counts if prior is None else prior[:, None])[..., None]
         covariances, sizes = (
-            np.array([self._covariances.of(counts, each, **model.options) for model in models])
-            for each in (scatters, sizes)
+            np.array([self._covariances.of(counts, stack, **model.options) for model in models])
+            for stack in (scatters, sizes)
         )
         whiteners, unsound = self._whiteners(covariances, sizes)
         if self._covariances.are_pooled:
@@ -124,10 +124,13 @@ class Stacks:
 
     @np.errstate(all="ignore")
     def each_left_out(self, labellings: Integers, prior: Floats) -> tuple[Floats, Mask]:
-        """Posteriors of shape (B, K, n) and a mask of shape (B,), by the Sherman-Morrison formula."""
+        """Return leave-one-out posteriors of shape (B, K, n), and the unsound labellings' mask, (B,).
+
+        The Sherman-Morrison formula takes each row out of its covariance.
+        """
         points, p = self._points(slice(None)), self._table.width
         sums = self._sums(points[None], labellings[:, None])
-        means, scatters = (each[:, 0] for each in self._moments(sums))
+        means, scatters = (moment[:, 0] for moment in self._moments(sums))
         counts, own = sums.counts[:, 0], labellings[:, None]
         whiteners, unsound = self._whiteners(scatters, sums.products[:, 0])
         if self._covariances.are_pooled:
@@ -158,7 +161,10 @@ class Stacks:
         return np.asarray((self._table.rows(rows) - self._centre) @ self._basis)
 
     def _padded(self, labellings: Integers, sets: list[Integers]) -> tuple[Floats, Integers]:
-        """Points of shape (R, m, p) and labels of shape (B, R, m). A filler is zero, and in no class."""
+        """Pad sets of rows to one length, as points of shape (R, m, p) and labels of shape (B, R, m).
+
+        A filler is zero, and is in no class.
+        """
         lengths = np.array([len(rows) for rows in sets])
         is_filler = np.arange(lengths.max()) >= lengths[:, None]
         rows = np.zeros(is_filler.shape, np.intp)
@@ -177,7 +183,7 @@ class Stacks:
         return _Sums(members.sum(axis=-1), members @ points, products)
 
     def _moments(self, sums: _Sums) -> tuple[Floats, Floats]:
-        """The means and the scatters."""
+        """Return the means and the scatter matrices."""
         means = sums.totals / sums.counts[..., None]
         if self._covariances.are_pooled:
             return means, sums.products - (means.mT @ sums.totals)[:, :, None]
@@ -185,13 +191,16 @@ class Stacks:
 
     @staticmethod
     def _spreads(sums: _Sums) -> Floats:
-        """Each variable's standard deviation over all the fitted rows; shape (B, R, 1, p)."""
+        """Return each variable's standard deviation over all the fitted rows; shape (B, R, 1, p)."""
         count, total = sums.counts.sum(axis=-1)[..., None, None], sums.totals.sum(axis=-2, keepdims=True)
         squares = np.diagonal(sums.products, axis1=-2, axis2=-1).sum(axis=-2, keepdims=True)
         return np.asarray(np.sqrt((squares - total**2 / count) / (count - 1)))
 
     def _whiteners(self, matrices: Floats, sizes: Floats) -> tuple[Floats, Mask]:
-        """`sizes` are the same matrices before anything was subtracted, which their rounding goes by."""
+        """Return the whiteners of a stack of covariances, and a mask of those that lost too many digits.
+
+        `sizes` are the same matrices before anything was subtracted, which their rounding goes by.
+        """
         sizes, identity = np.diagonal(sizes, axis1=-2, axis2=-1), np.eye(matrices.shape[-1])
         is_singular = np.asarray(~np.isfinite(matrices).all(axis=(-2, -1)) | ~(sizes > 0).all(axis=-1))
         matrices = np.where(is_singular[..., None, None], identity, matrices)
@@ -213,6 +222,6 @@ def _log_volumes(whiteners: Floats) -> Floats:
 
 
 def _distances(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
-    """From each class, for points of shape (..., p, m); shape (..., K, m)."""
+    """Return the squared distances of points of shape (..., p, m) from each class; shape (..., K, m)."""
     whitened = whiteners.mT @ (columns[..., None, :, :] - means[..., None])
     return np.asarray(np.einsum("...ij,...ij->...j", whitened, whitened))

@@ -53,7 +53,7 @@ _MEASURES = ["Accuracy", "Kappa"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trained:
-    """The result of `train`. R: an object of class ``"train"``.
+    """This is the result of `train`. R: an object of class ``"train"``.
 
     Attributes
     ----------
@@ -214,7 +214,7 @@ def train(
 
 
 def _candidates(model: Model, grid: Grid | None, is_fixed: bool) -> list[Model]:
-    """As in R's expand.grid, the first option of a mapping changes fastest."""
+    """Return a model for each row of the grid. As in R's expand.grid, the first option changes fastest."""
     given = ({} if is_fixed else model.grid) if grid is None else grid
     if not isinstance(given, pd.DataFrame | Mapping):
         raise BdtError("`tune_grid` must be a DataFrame, or a dict such as {'gamma': [0, 0.5]}.")
@@ -231,7 +231,7 @@ def _candidates(model: Model, grid: Grid | None, is_fixed: bool) -> list[Model]:
 
 
 def _checked(sample: Sample, is_processed: bool, model: Model) -> Sample:
-    """caret's refusals."""
+    """Return the sample, or refuse it where caret would."""
     if (sample.codes == MISSING).any():
         gaps = np.flatnonzero(np.isnan(sample.table.rows(np.array([sample.codes.argmin()]))[0]))
         place = f"Variable {variable_names(sample.predictors.names, gaps)}" if len(gaps) else "A column"
@@ -253,14 +253,14 @@ def _checked(sample: Sample, is_processed: bool, model: Model) -> Sample:
 def _measures(
     refits: Refits, models: list[Model], prior: Floats | None, seeds: list[int], rng: RRandom, pools: bool
 ) -> Floats:
-    """Accuracy and kappa; shape (resamples, models, 2), with one row if the predictions are pooled."""
+    """Return accuracy and kappa; shape (resamples, models, 2), with one row if the predictions are pooled."""
     assert refits.resamples is not None
     codes, classes = refits.sample.codes, len(refits.sample.levels.labels)
     # For each resample and model: the rows that are right, predicted as each class, and truly of each class.
     tallies = np.zeros((1 if pools else len(refits.resamples), len(models), 3, classes))
     fit_type, each_class = refits.model.fit_type, np.arange(classes)[:, None]
     with progress_bar("Resampling", len(refits.resamples)) as show:
-        for number, posteriors in refits.each(
+        for number, posteriors in refits.by_resample(
             models, refits.true_labelling, None if prior is None else prior[None]
         ):
             resample, posterior = refits.resamples[number], posteriors[:, 0]

@@ -1,4 +1,4 @@
-"""The files that people have: tables, R's .rds and .RData, and saved models."""
+"""Read the files that people have: tables, R's .rds and .RData, and saved models."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Columns of cells, their reading as labels, and text that stays text when it is written."""
+"""Read columns of cells as labels, and keep text as text when it is written."""
 
 import re
 import unicodedata
@@ -54,53 +54,65 @@ def as_text(cells: Cells) -> Cells:
 
 
 def read_labels(cells: Cells, order: Sequence[str] = (), known: Collection[str] = ()) -> pd.Categorical:
-    """Levels follow a file's own `order`, or else sort by value if all are numbers, or by code point.
+    """Read a column as a factor.
 
+    The levels follow a file's own `order`, or else sort by value if all are numbers, or else by code point.
     NA and a spreadsheet's error cells are missing, unless they are `known` as labels.
     """
     distinct = pc.unique(cells := as_text(cells)).drop_null()
     texts = [tidy_label(text) for text in distinct.to_pylist()]
-    is_gap = [
-        text not in (*order, *known) and (text == "NA" or text.lower() in ERROR_CELLS) for text in texts
-    ]
-    labels = [text for text, gap in zip(texts, is_gap, strict=True) if not gap]
-    same: dict[str, str] = {}
+    labels = [text for text in texts if text in order or text in known or not _is_a_gap(text)]
+    synonyms: dict[str, str] = {}
     if order:
-        levels = [label for label in dict.fromkeys(map(tidy_label, order)) if label in set(labels)]
+        present = set(labels)
+        levels = [label for label in dict.fromkeys(map(tidy_label, order)) if label in present]
     elif all(re.fullmatch(_PLAIN_NUMBER, label) for label in labels):
-        values = {label: float(label.replace("−", "-")) for label in labels}
-        # 1 and 1.0 are one class, but 1.1 and 1.10 are two codes.
-        first = {value: label for label, value in reversed(values.items())}
-        same = {
-            label: first[value]
-            for label, value in values.items()
-            if value.is_integer() and label not in known
-        }
-        levels = sorted(
-            {same.get(label, label) for label in labels}, key=lambda label: (values[label], label)
-        )
+        levels, synonyms = _numeric_levels(labels, known)
     else:
         levels = sorted(set(labels))
     position = {level: at for at, level in enumerate(levels)}
-    translation = np.array([*(position.get(same.get(text, text), MISSING) for text in texts), MISSING])
+    translation = np.array([*(position.get(synonyms.get(text, text), MISSING) for text in texts), MISSING])
     codes = translation[pc.index_in(cells, distinct).fill_null(-1).to_numpy()]
     return pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object))
 
 
+def _is_a_gap(text: str) -> bool:
+    return text == "NA" or text.lower() in ERROR_CELLS
+
+
+def _numeric_levels(labels: list[str], known: Collection[str]) -> tuple[list[str], dict[str, str]]:
+    """Return the levels in the order of their values, and the level that each whole number stands for.
+
+    1 and 1.0 are one class, under the spelling that comes first. But 1.1 and 1.10 are two codes.
+    """
+    values = {label: float(label.replace("−", "-")) for label in labels}
+    first_spelling = {value: label for label, value in reversed(values.items())}
+    synonyms = {
+        label: first_spelling[value]
+        for label, value in values.items()
+        if value.is_integer() and label not in known
+    }
+    levels = {synonyms.get(label, label) for label in labels}
+    return sorted(levels, key=lambda label: (values[label], label)), synonyms
+
+
 def tidy_label(text: str) -> str:
-    """Accents and line ends can each be written in two ways."""
+    """Give a label one spelling, since accents and line ends can each be written in two ways."""
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def loosely(label: str) -> str | float:
-    """A label's value if it is a number; or else it without case, spacing, width of letters or full stop."""
+    """Return a number's value, or else the label without case, spacing, width of letters or full stop."""
     if re.fullmatch(r"[-+]?\d+\.?\d*(e[-+]\d+)?", label):
         return float(label)
     return "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def matching_labels(labels: list[str], known: list[str]) -> list[int]:
-    """Each label's position among known ones: as we would write it, as spelt, or loosely; or MISSING."""
+    """Find each label's position among known ones, or MISSING.
+
+    It is sought as we would write it, as it is spelt, and then `loosely`.
+    """
     as_spelt = {label: at for at, label in enumerate(known)}
     as_written = {for_a_spreadsheet(label): at for label, at in as_spelt.items()}
     # A label that we would have guarded shows that the file is not ours.
@@ -114,7 +126,7 @@ def matching_labels(labels: list[str], known: list[str]) -> list[int]:
 
 
 def for_a_spreadsheet(text: str) -> str:
-    """An apostrophe in front stops a spreadsheet from running text as a formula.
+    """Put an apostrophe in front of text that a spreadsheet would run as a formula.
 
     Text that looks guarded already gets another, so that no two labels become one.
     """

@@ -24,7 +24,7 @@ from bdt.files._workbook import is_workbook
 
 @dataclass(frozen=True)
 class Gap:
-    """A missing value, with its spelling in a text file."""
+    """This is a missing value, with its spelling in a text file."""
 
     spelling: str = ""
 
@@ -61,7 +61,10 @@ def read_editable(path: Path, wanted: Sequence[str] = (), gaps: Sequence[str] = 
 
 
 class _TextFile:
-    """A row that is unchanged is written byte for byte, and so are the lines above and below the table."""
+    """This is a text file that can be written again with other rows.
+
+    A row that is unchanged is written byte for byte, and so are the lines above and below the table.
+    """
 
     def __init__(self, path: Path, wanted: Sequence[str], gaps: Sequence[str]) -> None:
         with open_text(path, None) as (text, self._encoding, _):
@@ -98,13 +101,16 @@ class _TextFile:
         self._spellings = [dict(zip(*pair, strict=True)) for pair in zip(columns, texts, strict=True)]
         spellings = {*_GAPS, *self._declared_gaps}
         own = [Counter(Gap(text) for text in column if text in spellings) for column in texts]
-        usual = max(sum(own, Counter[Gap]()).items(), key=lambda each: each[1], default=(None,))[0]
-        usual = usual or Gap([*self._declared_gaps, _USUAL_GAP][0])
+        in_all = sum(own, Counter[Gap]())
+        usual = in_all.most_common(1)[0][0] if in_all else Gap([*self._declared_gaps, _USUAL_GAP][0])
         gaps = [counts.most_common(1)[0][0] if counts else usual for counts in own]
         return EditableTable(self._names, rows, gaps, self._content_with)
 
     def _values_of(self, texts: Sequence[str]) -> list[Any]:
-        """Among numbers or dates, an odd cell such as a unit counts as a gap, and so is left as it is."""
+        """Parse a column.
+
+        Among numbers or dates, an odd cell such as a unit counts as a gap, and so stays.
+        """
         gaps = {text: Gap(text) for text in (*_GAPS, *self._declared_gaps)}
         present = set(texts) - gaps.keys()
         for parse in (self._number, _iso_date):
@@ -145,7 +151,10 @@ class _TextFile:
 
 
 def _rows_of_the_table(body: Sequence[Row], width: int) -> list[Row]:
-    """A short row has left out its last gaps. Only lines of one cell at the end are notes below the table."""
+    """Return the rows at their full width, without the notes below the table.
+
+    A short row has left out its last gaps. Only lines of one cell at the end are notes.
+    """
     last = max((at for at, (_, cells) in enumerate(body) if len(cells) >= min(width, 2)), default=-1)
     rows = (row for row in body[: last + 1] if len(row[1]) == width or used_width(row[1]))
     return [(number, (cells + [""] * width)[:width]) for number, cells in rows]
@@ -166,7 +175,7 @@ def _with_none(values: Sequence[Any]) -> list[Any]:
 
 
 def _array_of(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    """A column keeps its type, unless that is too narrow for its new values."""
+    """Make an Arrow column, which keeps its type unless that is too narrow for its new values."""
     try:
         return pa.array(_with_none(values), kind)
     except (pa.ArrowInvalid, OverflowError):

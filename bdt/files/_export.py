@@ -22,16 +22,16 @@ def write_csv(frame: pd.DataFrame, stream: IO[bytes]) -> None:
 
 
 def csv_rows(frame: pd.DataFrame) -> Any:
-    """The bytes that go under the header."""
+    """Return the bytes that go under the header."""
     *pieces, last = _pieces(frame)
-    between = [each for piece in pieces for each in (piece, ",")]
+    between = [text for piece in pieces for text in (piece, ",")]
     lines = pc.binary_join_element_wise(*between, last, "\n", "", null_handling="replace")
     _, ends, text = lines.buffers()
     return text[: np.frombuffer(ends, np.int32)[len(lines)]]
 
 
 def _pieces(frame: pd.DataFrame) -> Iterator[Any]:
-    """Text for each row, from left to right. A run of doubles is spelt in one call, however wide it is."""
+    """Yield each row's text from left to right. A run of doubles is spelt in one call, however wide it is."""
     for are_doubles, run in groupby(enumerate(frame.dtypes.tolist()), lambda column: column[1] == np.float64):
         positions = [at for at, _ in run]
         if are_doubles:

@@ -1,4 +1,4 @@
-"""A whole table with a type for each column, as a comparison needs it."""
+"""Read a whole table with a type for each column, as a comparison needs it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -63,7 +63,10 @@ def read_frame(path: Path, wanted: list[str], may_have_a_title: bool = True) -> 
 
 
 class _Spelling:
-    """A column's cells as they were written. pandas copies a table's attrs at every step, but not this."""
+    """This gives a column's cells as they were written.
+
+    pandas copies a table's attrs at every step, but does not copy this.
+    """
 
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
@@ -76,7 +79,7 @@ class _Spelling:
 
 
 def _has_idle_zeros(cells: Cells) -> bool:
-    """A cell such as 250.10 may be a code, if the other table has it in quotes."""
+    """Tell whether a cell ends in a needless zero. 250.10 may be a code, if the other table quotes it."""
     return len(cells) <= _MOST_SPELT_ROWS and bool(pc.any(matches(cells, r"\d+\.\d*0")).as_py())
 
 
@@ -120,7 +123,7 @@ def _typed(cells: Cells, style: NumberStyle) -> Any:
 
 
 def _written_numbers(cells: Cells, style: NumberStyle) -> Any:
-    """With decimal commas or marks for thousands; or else text."""
+    """Read numbers with decimal commas or marks for thousands, or else return text."""
     if style.mark == "," and _all(cells, NUMBER.format(mark=",") + "|[-+]?inf"):
         return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64()).to_numpy()
     if _all(cells.drop_null()[:_CELLS_TO_TRY], r"[-+−]?[\d.,'’ \x{a0}\x{202f}]+([eE][-+]?\d+)?"):

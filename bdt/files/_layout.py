@@ -18,6 +18,7 @@ Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
 ROWS_TO_INSPECT = 200
 _LOWEST_HEADER = 50
 _COLUMNS_TO_INSPECT = 100
+_RANGES_FROM_THE_DATA = 3  # A number that is further than this from its column, such as a year, is a name.
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,14 @@ class Layout:
 def find_layout(
     path: Path, top: list[Row], wanted: Sequence[str], header: bool | None, has_title: bool
 ) -> Layout:
-    """`header` is the user's word on whether there is one."""
+    """Find the names and the body among a file's first rows. `header` is the user's word, if they gave it."""
     table = [cells for _, cells in top]
-    at, found = find_header(table, () if header is False else wanted) if has_title else (0, 0)
+    at, names_found = find_header(table, () if header is False else wanted) if has_title else (0, 0)
     (number, first), remarks = top[at], []
     body = [cells for cells in table[at + 1 :] if used_width(cells)]
     if header is None:
-        asks_by_number = any(re.fullmatch(r"[Vv]\d+", name) for name in wanted) and not found
-        others = [cells for cells in body if cells != first]  # joined files repeat their header
-        is_data = _looks_like_data(first, others, wanted, lenient=asks_by_number)
-        if is_data and not asks_by_number:
-            raise BdtError(
-                f"Row {number} of {path} looks like data, not like a header: it starts {listed(first[:3])}. "
-                "If the file has no header, add --no-header, which names the columns V1, V2 and so on. If "
-                "that row is the header, add --header."
-            )
-        header = not is_data
-        if is_data:
+        header = _is_a_header(path, top[at], body, wanted, names_found)
+        if not header:
             remarks.append(
                 f"{path} has no header, so its columns are named V1, V2 and so on. To say so yourself, add "
                 "--no-header."
@@ -62,21 +54,41 @@ def find_layout(
     return Layout(names, True, top[at + 1 :], place, remarks)
 
 
+def _is_a_header(
+    path: Path, row: Row, body: list[list[str]], wanted: Sequence[str], names_found: int
+) -> bool:
+    """Tell whether a row is the header. One that looks like data is refused, unless columns go by number."""
+    number, first = row
+    asks_by_number = any(re.fullmatch(r"[Vv]\d+", name) for name in wanted) and not names_found
+    others = [cells for cells in body if cells != first]  # joined files repeat their header
+    is_data = _looks_like_data(first, others, wanted, lenient=asks_by_number)
+    if is_data and not asks_by_number:
+        raise BdtError(
+            f"Row {number} of {path} looks like data, not like a header: it starts {listed(first[:3])}. "
+            "If the file has no header, add --no-header, which names the columns V1, V2 and so on. If "
+            "that row is the header, add --header."
+        )
+    return not is_data
+
+
 def tidy_name(name: str) -> str:
-    """A header that wraps, or is padded, names the same column as a plain one."""
+    """Give a column's name one spelling, so that a wrapped or padded header names the same column."""
     if name.isascii() and name.isprintable():
         return " ".join(name.split())
     composed = unicodedata.normalize("NFC", name)
-    return " ".join("".join(each if each.isprintable() else " " for each in composed).split())
+    return " ".join("".join(character if character.isprintable() else " " for character in composed).split())
 
 
 def used_width(cells: list[str]) -> int:
-    """Up to the last cell that holds anything."""
+    """Count a row's cells, up to the last that holds anything."""
     return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
 
 
 def find_header(rows: list[list[str]], wanted: Sequence[str]) -> tuple[int, int]:
-    """The first row with the most wanted names, and how many it has. A title is narrower than the table."""
+    """Return the first row with the most wanted names, and how many it has.
+
+    A title is narrower than the table, and so is passed over.
+    """
     folded = {tidy_name(name).casefold() for name in wanted}
     usual = Counter(filter(None, map(used_width, rows))).most_common(1)[0][0]
 
@@ -92,7 +104,10 @@ def find_header(rows: list[list[str]], wanted: Sequence[str]) -> tuple[int, int]
 
 
 def _has_row_names(names: int, body: list[list[str]]) -> bool:
-    """R's write.table leaves no cell for them in the header. They are distinct, and mostly not fractions."""
+    """Tell whether each row starts with its name.
+
+    R's write.table leaves no cell for those in the header. They are distinct, and mostly not fractions.
+    """
     firsts = [cells[0] for cells in body]
     return (
         all(len(cells) == names + 1 for cells in body)
@@ -107,28 +122,43 @@ def _looks_like_data(first: list[str], body: list[list[str]], wanted: Sequence[s
 
     If `lenient`, any number is like any other.
     """
-    folded, like, named = {tidy_name(name).casefold() for name in wanted}, [], list[float | None]()
-    for at, (cell, *below) in enumerate(zip_longest(first, *body, fillvalue="")):
-        if at >= _COLUMNS_TO_INSPECT and (len(named) > 1 or cell.strip().casefold() not in folded):
+    folded = {tidy_name(name).casefold() for name in wanted}
+    votes, names_found = [], list[str]()
+    for at, column in enumerate(zip_longest(first, *body, fillvalue="")):
+        cell = column[0].strip()
+        is_wanted = cell.casefold() in folded
+        if at >= _COLUMNS_TO_INSPECT and (len(names_found) > 1 or not is_wanted):
             continue
-        cell, below = (
-            cell.strip(),
-            [each.strip() for each in below if each.strip().lower() not in ("", *GAPS)],
-        )
-        value, values = _number(cell), [number for number in map(_number, below) if number is not None]
-        if cell.casefold() in folded and cell not in below:
-            named.append(value)
-        if cell.lower() in ("", *GAPS) or (
-            value is None and not values and len({cell, *below}) == len(below) + 1
-        ):
-            continue
-        if value is None or lenient or not below:
-            like.append(value is not None or cell in below)
-        else:
-            reach = 3 * (max(values, default=0) - min(values, default=0))
-            like.append(bool(values) and min(values) - reach <= value <= max(values) + reach)
+        below = [text.strip() for text in column[1:] if not _is_a_gap(text)]
+        if is_wanted and cell not in below:
+            names_found.append(cell)
+        if (is_like := _is_like_those_below(cell, below, lenient)) is not None:
+            votes.append(is_like)
     # The names that were asked for settle it, unless all that was found is one number.
-    return sum(like) > len(like) / 2 and not (None in named or len(named) > 1)
+    if len(names_found) > 1 or any(_number(name) is None for name in names_found):
+        return False
+    return sum(votes) > len(votes) / 2
+
+
+def _is_like_those_below(cell: str, below: list[str], lenient: bool) -> bool | None:
+    """Tell whether a cell could be one of its column's values, or return None if nothing shows that."""
+    if _is_a_gap(cell):
+        return None
+    value = _number(cell)
+    values = [number for number in map(_number, below) if number is not None]
+    if value is None:
+        are_identifiers = not values and len({cell, *below}) == len(below) + 1
+        return None if are_identifiers else cell in below
+    if lenient or not below:
+        return True
+    if not values:
+        return False
+    reach = _RANGES_FROM_THE_DATA * (max(values) - min(values))
+    return min(values) - reach <= value <= max(values) + reach
+
+
+def _is_a_gap(cell: str) -> bool:
+    return cell.strip().lower() in ("", *GAPS)
 
 
 def _number(cell: str) -> float | None:

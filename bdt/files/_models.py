@@ -1,4 +1,4 @@
-"""Saved models: our own, and the lda and qda fits that R saves."""
+"""Load saved models: our own, and the lda and qda fits that R saves."""
 
 from __future__ import annotations
 
@@ -56,7 +56,9 @@ def load_model(path: str | PathLike[str]) -> Fit:
         return read_model(path.read_bytes(), path)
     value, is_workspace = read_r_file(path)
     fits = {
-        name: each for name, each in (value if is_workspace else {"": value}).items() if is_mass_fit(each)
+        name: variable
+        for name, variable in (value if is_workspace else {"": value}).items()
+        if is_mass_fit(variable)
     }
     if len(fits) != 1:
         found = f"several fits, {listed(fits)}" if fits else "no lda or qda from MASS (CV = TRUE leaves none)"
@@ -100,13 +102,14 @@ def _as_our_document(fit: RList) -> dict[str, Any]:
         return document | {"model": "lda", "svd": fit["svd"], "scaling": scaling, "whitener": scaling}
     # The robust methods leave a whitener that is not triangular.
     whiteners = [
-        scipy.linalg.rq(each)[0] if np.tril(each, -1).any() else each for each in np.moveaxis(scaling, -1, 0)
+        scipy.linalg.rq(whitener)[0] if np.tril(whitener, -1).any() else whitener
+        for whitener in np.moveaxis(scaling, -1, 0)
     ]
     return document | {"model": "qda", "whiteners": whiteners}
 
 
 def _columns(means: pd.DataFrame) -> dict[str, Any]:
-    """MASS numbers the columns of a matrix that had no names."""
+    """Describe a matrix's columns. MASS numbers them if they had no names."""
     names, count = [str(name) for name in means.columns], means.shape[1]
     is_unnamed = isinstance(means.columns, pd.RangeIndex) or names == [str(at + 1) for at in range(count)]
     return {"count": count, "names": None if is_unnamed or "" in names or len(set(names)) < count else names}
@@ -138,7 +141,7 @@ def _design(fit: RList) -> Design:
 
 
 def _part(fit: RList, variable: Expression, fitted: Any, name: str, data_class: str) -> Part:
-    """`fitted` is the variable's call with the constants that R found."""
+    """Describe how R coded a variable. `fitted` is the variable's call with the constants that R found."""
     if (basis := basis_of(variable)) is not None:
         return Part(variable, constants=_constants(fitted) if basis.constant_count else ())
     if data_class in ("numeric", "nmatrix.1"):
@@ -151,7 +154,11 @@ def _part(fit: RList, variable: Expression, fitted: Any, name: str, data_class: 
 
 
 def _constants(call: tuple[Any, ...]) -> tuple[float, ...]:
-    given = {each[1]: each[2] for each in call[2:] if isinstance(each, tuple) and each[0] == "="}
+    given = {
+        argument[1]: argument[2]
+        for argument in call[2:]
+        if isinstance(argument, tuple) and argument[0] == "="
+    }
     if call[0] == "scale":
         centre, divisor = given.get("center"), given.get("scale")
         return centre if isinstance(centre, float) else 0.0, divisor if isinstance(divisor, float) else 1.0
@@ -163,24 +170,21 @@ def _arguments(call: Node) -> list[Any]:
 
 
 def _expression(node: Node) -> Any:
-    """R's parse tree as ours."""
+    """Convert R's parse tree to ours."""
     if kind_of(node) == "SYM":
         return symbol(node)
     if kind_of(node) == "LANG":
         (_, function), *arguments = pairs(node)
         head = _expression(function)
         operands = (
-            named_argument(name, _expression(each)) if name else _expression(each) for name, each in arguments
+            named_argument(name, _expression(operand)) if name else _expression(operand)
+            for name, operand in arguments
         )
         return (head if isinstance(head, str) else deparse(head), *operands)
     value = to_python(node)
     if not isinstance(value, np.ndarray | pd.Series) or len(value) != 1:
         return value
     (item,) = value.tolist()
-    return (
-        (str(item).upper(),)
-        if isinstance(item, bool)
-        else ('"', item)
-        if isinstance(item, str)
-        else float(item)
-    )
+    if isinstance(item, bool):
+        return (str(item).upper(),)
+    return ('"', item) if isinstance(item, str) else float(item)

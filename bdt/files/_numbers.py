@@ -1,4 +1,4 @@
-"""Cells as numbers: the decimal mark, separators for thousands, and what stands for a gap."""
+"""Read cells as numbers, with their decimal mark, separators for thousands and spellings of a gap."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -28,12 +28,12 @@ def _plain(mark: str) -> str:
 
 
 def _grouped(mark: str) -> str:
-    """Such as 3,750.0 or 3 750.0, where `mark` is the decimal one."""
+    """Return a pattern for numbers such as 3,750.0 or 3 750.0, where `mark` is the decimal one."""
     return rf"[-+−]?[1-9]\d{{0,2}}([{_OTHER[mark]}{_SPACES}]\d{{3}})+([{mark}]\d*)?"
 
 
 def _either_way(mark: str) -> str:
-    """Such as 1.234, in which `mark` may stand for decimals or for thousands."""
+    """Return a pattern for numbers such as 1.234, in which `mark` may stand for decimals or thousands."""
     return rf"[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}"
 
 
@@ -49,7 +49,7 @@ class NumberStyle:
 def number_style(
     columns: Sequence[Cells], chosen: str | None, semicolons: bool, gaps: Sequence[str]
 ) -> NumberStyle:
-    """Go by the cells that can be read in one way only: 0,5 or 1.25 or 1,234.5, but not 1,234."""
+    """Find the decimal mark, from cells that can be read in one way only: 0,5 or 1,234.5, but not 1,234."""
     if chosen is not None:
         return NumberStyle("," if chosen == "comma" else ".", is_given=True, gaps=tuple(gaps))
     cells = pa.chunked_array([column for column in columns if pa.types.is_string(column.type)], pa.string())
@@ -68,10 +68,8 @@ def looks_numeric(cells: Cells) -> bool:
         return bool(cells.null_count < len(cells))
     if (values := _cast(spread_sample(cells))) is not None:
         return not np.isnan(values).all()
-    present, number = (
-        _without_gaps(spread_sample(cells)).drop_null(),
-        f"{_ANY_NUMBER}|{_grouped('.')}|{_grouped(',')}",
-    )
+    present = _without_gaps(spread_sample(cells)).drop_null()
+    number = f"{_ANY_NUMBER}|{_grouped('.')}|{_grouped(',')}"
     distinct = pc.unique(present)
     if share(present, number) >= 0.5 or (len(distinct) > 6 and share(distinct, number) > 2 / 3):
         return True
@@ -81,7 +79,7 @@ def looks_numeric(cells: Cells) -> bool:
 def read_numbers(
     cells: Cells, rows: Integers, name: str, style: NumberStyle
 ) -> tuple[Floats, dict[str, int]]:
-    """Correctly rounded doubles, with NaN for a gap; and a count of the gaps that were not empty cells.
+    """Return correctly rounded doubles with NaN for a gap, and a count of the gaps that were not empty.
 
     Anything else is refused by its row.
     """
@@ -100,8 +98,8 @@ def read_numbers(
     if values is None:
         present = _without_gaps(cells)
         gaps = {
-            each["values"]: each["counts"]
-            for each in pc.value_counts(cells.filter(present.is_null()).drop_null()).to_pylist()
+            tally["values"]: tally["counts"]
+            for tally in pc.value_counts(cells.filter(present.is_null()).drop_null()).to_pylist()
         }
         if (values := _cast(_unmarked(present, style, refuse))) is None:
             raise BdtError(f"Column {name!r} has a number that cannot be read.")
@@ -115,7 +113,7 @@ def read_numbers(
 
 
 def _unmarked(cells: Cells, style: NumberStyle, refuse: Callable[..., None]) -> Cells:
-    """The cells as a program writes numbers."""
+    """Rewrite the cells as a program writes numbers."""
     mark, other = style.mark, _OTHER[style.mark]
     odd = pc.invert(matches(cells, _plain(mark)))
     if pc.any(odd).as_py():
@@ -123,7 +121,7 @@ def _unmarked(cells: Cells, style: NumberStyle, refuse: Callable[..., None]) -> 
         refuse(pc.and_(odd, pc.invert(grouped)))
         unclear = matches(cells, _either_way(other))
         shows_its_grouping = pc.any(pc.and_(grouped, pc.invert(unclear))).as_py()
-        # Among fractions, 1,234 is as likely to be a slip for 1.234.
+        # Among fractions, 1,234 is as likely to be a mistake for 1.234.
         is_whole = style.is_shown and not pc.any(pc.match_substring(cells, mark)).as_py()
         if not (style.is_given or shows_its_grouping or is_whole):
             refuse(unclear)
@@ -132,7 +130,10 @@ def _unmarked(cells: Cells, style: NumberStyle, refuse: Callable[..., None]) -> 
 
 
 def _has_hidden_thousands(cells: Cells, values: Floats, mark: str) -> bool:
-    """As in 2.581 beside 955: every mark has three digits after it, and the whole numbers are far larger."""
+    """Tell whether the decimal mark seems to mark thousands, as in 2.581 beside 955.
+
+    Then every mark has three digits after it, and the whole numbers are far larger.
+    """
     is_whole = values == np.floor(values)
     if not is_whole.any() or not np.nanmax(np.abs(values)) < 1000:
         return False

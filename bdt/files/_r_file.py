@@ -1,4 +1,4 @@
-"""R's .rds and .RData files, as Python values. rdata parses them, and nothing in them is evaluated."""
+"""Read R's .rds and .RData files as Python values. rdata parses them, and nothing is evaluated."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def read_r(path: str | PathLike[str]) -> Any:
 
 
 def read_r_file(path: Path) -> tuple[Any, bool]:
-    """The value, and whether it is a workspace."""
+    """Return a file's value, and whether it is a workspace."""
     content = _unpacked(path)
     if content.startswith(_WORKSPACE_MARKS):
         variables = _variables(content, path)
@@ -69,7 +69,7 @@ def read_r_file(path: Path) -> tuple[Any, bool]:
 
 
 def r_variables(path: Path) -> dict[str, Callable[[], Any]]:
-    """How to get each variable of a workspace, or each part of a saved list, or else the one saved value."""
+    """Return a getter for each variable of a workspace, each part of a saved list, or the one value."""
     content = _unpacked(path)
     if content.startswith(_WORKSPACE_MARKS):
         return {name: partial(_variable, node, name) for name, node in _variables(content, path).items()}
@@ -79,7 +79,7 @@ def r_variables(path: Path) -> dict[str, Callable[[], Any]]:
 
 
 def unserialize(content: bytes, origin: object) -> Any:
-    """The value in the bytes that R's ``serialize`` gives. `origin` names them in messages."""
+    """Return the value in the bytes that R's ``serialize`` gives. `origin` names them in messages."""
     return _converted(_parsed(content, origin), origin)
 
 
@@ -112,9 +112,8 @@ def _unpacked(path: Path) -> bytes:
 def _unpacking(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
         start = file.read(8)
-    stream: IO[bytes] = next((each for mark, each in _UNPACKERS.items() if start.startswith(mark)), open)(
-        path, "rb"
-    )
+    opener = next((unpacker for mark, unpacker in _UNPACKERS.items() if start.startswith(mark)), open)
+    stream: IO[bytes] = opener(path, "rb")
     return stream
 
 
@@ -150,7 +149,7 @@ def _variable(node: Node, name: str) -> Any:
 
 
 def unreadable(error: BdtError | None) -> ROpaque:
-    """What stands for a variable that cannot be read. With no error, it is too large."""
+    """Return the placeholder for a variable that cannot be read. With no error, it is too large."""
     too_large = f"value of more than {MOST_UNPACKED_BYTES // 10**6} MB"
     return ROpaque(
         too_large if error is None or " MB" in str(error) else "kind of R object that cannot be read", None

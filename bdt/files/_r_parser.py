@@ -1,6 +1,6 @@
-"""rdata's parser, taught the rest of R's format as the manual "R Internals" gives it.
+"""Extend rdata's parser to the rest of R's format, as the manual "R Internals" gives it.
 
-It also learns to refuse a file that is cut short, and to leave a compact sequence such as 1:1e9 unexpanded.
+It also refuses a file that is cut short, and leaves a compact sequence such as 1:1e9 unexpanded.
 """
 
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _NAMED_ENVIRONMENTS = (247, 248)  # one that a refhook named, and a package's
 
 
 def parse(content: bytes) -> Any:
-    """The top node of a serialized value or workspace. Damage raises any kind of error."""
+    """Return the top node of a serialized value or workspace. Damage raises any kind of error."""
     start = content.index(b"\n") + 1 if content.startswith(b"RD") else 0
     form: Any = {b"X": _Xdr, b"A": _Ascii, b"B": _Native}[content[start : start + 1]]
     body = memoryview(content)[content.index(b"\n", start) + 1 :]
@@ -45,7 +45,7 @@ class _Complete(_Parser):  # type: ignore[misc, valid-type]
         return self._next_int() if number is None else number
 
     def parse_R_object(self, references: Any = None, repeats: Any = None, info_int: Any = None) -> Any:
-        """`info_int` is for the inside of byte code, which is passed over."""
+        """Parse the next object. rdata's `info_int` is for the inside of byte code, which is passed over."""
         references = [] if references is None else references
         flags = self.parse_int()
         kind = flags & 255
@@ -79,7 +79,7 @@ class _Complete(_Parser):  # type: ignore[misc, valid-type]
         return node
 
     def _pairlist(self, flags: int, following: Callable[[], Any]) -> Any:
-        """By a loop, since a workspace may have more variables than Python has frames."""
+        """Parse a pairlist by a loop, since a workspace may have more variables than Python has frames."""
         cells = []
         while flags & 255 == RObjectType.LIST.value:
             cells.append(cell := _node(RObjectType.LIST))
@@ -92,7 +92,7 @@ class _Complete(_Parser):  # type: ignore[misc, valid-type]
         return cells[0]
 
     def _pass_byte_code(self, following: Callable[[], Any]) -> None:
-        """Its instructions and constants mean nothing here, but later references count their symbols."""
+        """Skip byte code. It means nothing here, but later references count its symbols."""
         following()
         pending = self.parse_int()
         while pending:
@@ -150,7 +150,7 @@ class _Ascii(_Complete, ParserASCII):
         return str(line[:-1])
 
     def _parse_array_values(self, dtype: Any, length: int) -> Any:
-        """With ``ascii = NA``, R writes doubles in hexadecimal."""
+        """Parse an array. With ``ascii = NA``, R writes doubles in hexadecimal."""
         if dtype is not np.float64:
             return super()._parse_array_values(dtype, length)
         lines = (self._readline().replace("NA", "nan") for _ in range(length))

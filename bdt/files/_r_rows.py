@@ -20,17 +20,21 @@ def with_rows_aligned(value: Any, rows: int = 0) -> Any:
     numbered = [
         part.index for part in labelled if isinstance(part, pd.DataFrame) and part.index.dtype.kind == "i"
     ]
-    known = [(index + isinstance(index, pd.RangeIndex)).astype(str) for index in numbered]
+    frames_row_names = [(index + isinstance(index, pd.RangeIndex)).astype(str) for index in numbered]
     for part in labelled:
-        index = part.index
-        if isinstance(index, pd.RangeIndex) or index.name is not None or notes_on(part).get("is_a_table"):
-            continue
-        # A vector's names may be groups' codes, so they count only if they are all of some frame's.
-        if index.dtype.kind == "i" or any(map(index.equals, known)):
-            numbers = index.astype(int)
+        if _may_be_row_numbers(part, frames_row_names):
+            numbers = part.index.astype(int)
             are_rows = numbers.empty or (numbers.min() >= 1 and numbers.max() <= rows)
-            part.index = numbers - 1 if are_rows else index.astype(str)
+            part.index = numbers - 1 if are_rows else part.index.astype(str)
     return value
+
+
+def _may_be_row_numbers(part: "pd.Series[Any] | pd.DataFrame", frames_row_names: list[pd.Index]) -> bool:
+    index = part.index
+    if isinstance(index, pd.RangeIndex) or index.name is not None or notes_on(part).get("is_a_table"):
+        return False
+    # A vector's names may be groups' codes, so they count only if they are all of some frame's.
+    return index.dtype.kind == "i" or any(map(index.equals, frames_row_names))
 
 
 def _labelled_parts(value: Any) -> Iterator["pd.Series[Any] | pd.DataFrame"]:

@@ -1,4 +1,4 @@
-"""From the nodes that rdata parses to numpy, pandas and plain Python."""
+"""Convert the nodes that rdata parses to numpy, pandas and plain Python."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,7 +23,7 @@ def kind_of(node: Node) -> str:
 
 
 def resolved(node: Node) -> Node:
-    """A reference is followed, and a compact vector is written out."""
+    """Follow a reference, and write out a compact vector."""
     node = node.referenced_object or node
     if node.info.type.name != "ALTREP":
         return node
@@ -56,7 +56,7 @@ def _spelt(numbers: Node, scipen: int) -> list[str | None]:
 
 
 def expanded_bytes(node: Node | None) -> float:
-    """What the compact sequences in a value would take. R stores 1:n as three numbers, however large n is."""
+    """Count the bytes that a value's compact sequences would take. R stores 1:n as three numbers."""
     total, waiting = 0.0, [node]
     while waiting:
         if (node := waiting.pop()) is None:
@@ -82,7 +82,7 @@ def _noted(value: Any, notes: dict[str, Any]) -> Any:
 
 
 def pairs(node: Node | None) -> Iterator[tuple[str, Node]]:
-    """The names and items of a pairlist, which holds attributes, a workspace or a call."""
+    """Yield the names and items of a pairlist, which holds attributes, a workspace or a call."""
     while node is not None and kind_of(node) in ("LIST", "LANG"):
         yield "" if node.tag is None else symbol(node.tag), node.value[0]
         node = node.value[1]
@@ -97,26 +97,32 @@ def attributes_of(node: Node) -> dict[str, Any]:
 
 
 def to_python(node: Node) -> Any:
+    """Convert any R value. What is not data becomes an `ROpaque`."""
     kind = kind_of(node := resolved(node))
     if kind in ("NIL", "NILVALUE"):
         return None
     if kind not in ("LGL", "INT", "REAL", "CPLX", "RAW", "STR", "VEC"):
-        classes = dict(pairs(node.attributes)).get("class") if kind == "S4" else None
-        is_a_plot = classes is not None and "gg" in to_python(
-            classes
-        )  # from version 4, ggplot2 makes no lists
-        return ROpaque("plot" if is_a_plot else _KINDS.get(kind, "internal object"), node)
+        return ROpaque("plot" if _is_a_ggplot(node) else _KINDS.get(kind, "internal object"), node)
     attributes = attributes_of(node)
     classes = tuple(attributes.get("class", ()))
     if kind == "VEC":
         return _list([to_python(item) for item in node.value], attributes, classes)
-    values, notes = _vector(node.value, kind, attributes, classes), _notes(attributes, classes)
-    names = attributes.get("dimnames") if "dim" in attributes else [attributes.get("names")]
-    titles = list(names) if isinstance(names, dict) else []
-    names = list(names.values()) if isinstance(names, dict) else names or [None, None]
+    values = _vector(node.value, kind, attributes, classes)
     if len(shape := attributes.get("dim", [0])) > 1:
         values = np.asarray(values, dtype=float if kind == "LGL" and pd.isna(values).any() else None)
         values = values.reshape(np.asarray(shape).tolist(), order="F")
+    return _labelled(values, attributes, _notes(attributes, classes))
+
+
+def _is_a_ggplot(node: Node) -> bool:
+    """Tell whether this is a plot of ggplot2, which from its version 4 is an object and not a list."""
+    classes = dict(pairs(node.attributes)).get("class") if kind_of(node) == "S4" else None
+    return classes is not None and "gg" in to_python(classes)
+
+
+def _labelled(values: Any, attributes: dict[str, Any], notes: dict[str, Any]) -> Any:
+    """Return a vector or a matrix as a Series or a DataFrame if it has names, and else as an array."""
+    names, titles = _names_of_axes(attributes)
     if "dim" in attributes and values.ndim == 1 and names[0] is not None:
         notes["is_a_table"] = True
     if values.ndim > 2 and "dimnames" in attributes:
@@ -129,8 +135,16 @@ def to_python(node: Node) -> Any:
         else pd.DataFrame(values, names[0], names[1], copy=False)
     )
     for axis, title in zip(result.axes, titles, strict=False):
-        axis.name = None if title.startswith("[[") else title
+        axis.name = title
     return _noted(result, notes)
+
+
+def _names_of_axes(attributes: dict[str, Any]) -> tuple[list[Any], list[str | None]]:
+    """Return the labels along each axis, and the axes' own titles if R has any."""
+    names = attributes.get("dimnames") if "dim" in attributes else [attributes.get("names")]
+    if isinstance(names, dict):
+        return list(names.values()), [None if title.startswith("[[") else title for title in names]
+    return names or [None, None], []
 
 
 def _notes(attributes: dict[str, Any], classes: tuple[str, ...]) -> dict[str, Any]:
@@ -174,16 +188,25 @@ def _vector(values: Any, kind: str, attributes: dict[str, Any], classes: tuple[s
         return _times(values, 86_400 if "Date" in classes else 1)
     if (is_gap := _is_user_missing(values, attributes)).any():
         values = np.where(is_gap, np.nan, values)
-    if (labels := attributes.get("labels")) is not None and "haven_labelled" in classes:
-        labels = labels[~_is_user_missing(np.asarray(labels), attributes)]
-    if "haven_labelled" in classes and labels is not None and np.isin(values[~pd.isna(values)], labels).all():
-        labels = labels.dropna().sort_values()
-        return _categorical(pd.Index(labels).get_indexer(values), list(labels.index), is_ordered=False)
-    return values
+    return _with_value_labels(values, attributes) if "haven_labelled" in classes else values
+
+
+def _with_value_labels(values: Any, attributes: dict[str, Any]) -> Any:
+    """Return one of haven's labelled vectors as a factor, if every value has a label."""
+    if (labels := attributes.get("labels")) is None:
+        return values
+    labels = labels[~_is_user_missing(np.asarray(labels), attributes)]
+    if not np.isin(values[~pd.isna(values)], labels).all():
+        return values
+    labels = labels.dropna().sort_values()
+    return _categorical(pd.Index(labels).get_indexer(values), list(labels.index), is_ordered=False)
 
 
 def _categorical(codes: Any, levels: list[str | None], is_ordered: bool) -> pd.Categorical:
-    """Codes that share a label become one level. NA as a level is spelt "NA", unless that text is taken."""
+    """Make a factor, in which codes that share a label become one level.
+
+    NA as a level is spelt "NA", unless that text is taken.
+    """
     spelt = levels if "NA" in levels else ["NA" if level is None else level for level in levels]
     merged, distinct = pd.factorize(np.array(spelt, dtype=object))
     return pd.Categorical.from_codes(
@@ -192,7 +215,7 @@ def _categorical(codes: Any, levels: list[str | None], is_ordered: bool) -> pd.C
 
 
 def _is_user_missing(values: Any, attributes: dict[str, Any]) -> Any:
-    """SPSS's codes for a missing value, single or a range, which haven keeps beside the values."""
+    """Mark SPSS's codes for a missing value, single or a range, which haven keeps beside the values."""
     is_gap = np.zeros(len(values), dtype=bool)
     if attributes.get("na_values") is not None:
         is_gap |= pd.Index(values).isin(attributes["na_values"])
@@ -203,7 +226,7 @@ def _is_user_missing(values: Any, attributes: dict[str, Any]) -> Any:
 
 
 def _times(counts: Any, seconds: int) -> Any:
-    """To the microsecond, which is as fine as R's doubles go. An infinite date is missing."""
+    """Convert times to the microsecond, which is as fine as R's doubles go. An infinite date is missing."""
     is_known = np.isfinite(counts)
     whole, part = np.divmod(np.where(is_known, counts, 0) * float(seconds), 1)
     micro = whole.astype(np.int64) * 10**6 + np.rint(part * 1e6).astype(np.int64)
@@ -228,27 +251,32 @@ def _list(items: list[Any], attributes: dict[str, Any], classes: tuple[str, ...]
 
 
 def _data_frame(names: list[str], items: list[Any], row_names: Any) -> pd.DataFrame:
-    """R's own row numbers become ours, counted from 0. Any other row names are kept."""
+    """Make a DataFrame. R's own row numbers become ours, counted from 0, and any other row names are kept."""
+    # R stores the numbers 1 to n as the pair (NA, -n).
     is_numbered = row_names.dtype.kind == "f" and len(row_names) == 2 and np.isnan(row_names[0])
     index = pd.RangeIndex(abs(int(row_names[1]))) if is_numbered else pd.Index(row_names)
-    columns = []
+    columns: list[pd.Series[Any]] = []
     for name, item in zip(names, items, strict=True):
         if isinstance(item, pd.DataFrame) or (isinstance(item, np.ndarray) and item.ndim == 2):
-            inner = pd.DataFrame(item).set_axis(index)
-            for label, column in inner.items():
-                suffix = f".{label + 1 if isinstance(label, int) else label}" if inner.shape[1] > 1 else ""
-                columns.append(column.rename(name + suffix))
+            columns += _inner_columns(name, pd.DataFrame(item).set_axis(index))
         else:
-            values = list(item.values()) if isinstance(item, dict) else item
-            if (
-                isinstance(item, ROpaque)
-                or (isinstance(item, RList) and item.r_class)
-                or len(values) != len(index)
-            ):  # such as a record of fields
-                values = [item if isinstance(item, ROpaque) else ROpaque("list of fields", None)] * len(index)
-            columns.append(
-                pd.Series(
-                    values.array if isinstance(values, pd.Series) else values, index, name=name, copy=False
-                )
-            )
+            columns.append(pd.Series(_column_values(item, len(index)), index, name=name, copy=False))
     return pd.concat(columns, axis=1) if columns else pd.DataFrame(index=index)
+
+
+def _inner_columns(name: str, inner: pd.DataFrame) -> Iterator["pd.Series[Any]"]:
+    """Yield the columns of a matrix or a table that stands in one column, under the names that R prints."""
+    for label, column in inner.items():
+        suffix = label + 1 if isinstance(label, int) else label
+        yield column.rename(f"{name}.{suffix}" if inner.shape[1] > 1 else name)
+
+
+def _column_values(item: Any, height: int) -> Any:
+    """Return a value for each row. A column that has none, such as a record of fields, gets placeholders."""
+    if isinstance(item, ROpaque):
+        return [item] * height
+    if (isinstance(item, RList) and item.r_class) or len(item) != height:
+        return [ROpaque("list of fields", None)] * height
+    if isinstance(item, dict):
+        return list(item.values())
+    return item.array if isinstance(item, pd.Series) else item

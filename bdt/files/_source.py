@@ -1,4 +1,4 @@
-"""The table in a user's file, handed out in batches of rows, with an account of how it was read."""
+"""Hand out the table in a user's file in batches of rows, with an account of how it was read."""
 
 import stat
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ _CELLS_IN_A_BATCH = 300_000
 
 @dataclass(frozen=True)
 class Reading:
-    """The user's word on each thing that we would otherwise guess."""
+    """This is the user's word on each thing that we would otherwise guess."""
 
     sheet: str | None = None
     decimal: str | None = None
@@ -37,7 +37,7 @@ class Reading:
 
 
 class Source:
-    """A table and its columns' names. An unnamed column has the name ""."""
+    """This is a table and its columns' names. An unnamed column has the name ""."""
 
     def __init__(self, path: Path, names: list[str], reading: Reading) -> None:
         self.path, self.names = path, names
@@ -51,7 +51,10 @@ class Source:
         self._batches: Iterator[Batch] = iter(())
 
     def batches(self) -> Iterator[Batch]:
-        """Once only. Cells are trimmed, and null if they are empty or the user calls them missing."""
+        """Yield the rows, once only.
+
+        Cells are trimmed, and null if empty or if the user calls them missing.
+        """
         return (batch for batch in self._batches if len(batch.numbers))
 
     def position(self, name: str, purpose: str = "", spoken_for: Sequence[str] = ()) -> int:
@@ -77,7 +80,7 @@ class Source:
 
 
 class _RowSource(Source):
-    """Text or a sheet, in which the header and the numbers' style have to be found."""
+    """This is text or a sheet, in which the header and the numbers' style have to be found."""
 
     def __init__(
         self, path: Path, form: str, rows: Iterator[Row], wanted: Sequence[str], reading: Reading
@@ -125,7 +128,10 @@ class _RowSource(Source):
         return Batch(numbers, [pa.array(flat[column::width], pa.string()) for column in range(width)])
 
     def _fitted(self, number: int, cells: list[str]) -> list[str]:
-        """Between spaces, an empty cell leaves no trace, so the cells after it would shift."""
+        """Pad or trim a row to the table's width, or refuse it.
+
+        Between spaces an empty cell leaves no trace, so the cells after it would shift.
+        """
         is_spaced = isinstance(self._rows, TextRows) and self._rows.separator == " "
         if used_width(cells) > len(self.names) or (is_spaced and 1 < len(cells) < len(self.names)):
             remedy = "Write NA for a missing value, and put" if is_spaced else "Put"
@@ -139,10 +145,8 @@ class _RowSource(Source):
     def _cleaned(self, raw: Batch) -> Batch:
         columns = [pc.utf8_trim_whitespace(column) for column in raw.columns]
         # With one column, an empty line is a missing value, not a blank row.
-        kept = np.any([pc.binary_length(column).to_numpy() for column in columns], axis=0) | (
-            len(columns) == 1
-        )
-        kept |= self._keeps_rows_of_gaps
+        keeps_all = len(columns) == 1 or self._keeps_rows_of_gaps
+        kept = np.any([pc.binary_length(column).to_numpy() for column in columns], axis=0) | keeps_all
         if not kept.all():
             self.blank_rows += int((~kept).sum())
             columns = [column.filter(kept) for column in columns]
@@ -185,7 +189,7 @@ class _TypedSource(Source):
 
 @contextmanager
 def open_source(path: Path, wanted: Sequence[str], reading: Reading) -> Iterator[Source]:
-    """`wanted` names columns that should be there, which tells the header from a title above it."""
+    """Open a table. `wanted` names columns that should be there, which tells the header from a title."""
     if not stat.S_ISREG(path.stat().st_mode):
         raise BdtError(f"{path} is a folder or a pipe. Give the path of a saved file.")
     form = typed_form(path)

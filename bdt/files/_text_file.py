@@ -1,4 +1,4 @@
-"""The rows of a text file, such as CSV or TSV, which may be gzipped."""
+"""Read the rows of a text file, such as CSV or TSV, which may be gzipped."""
 
 import codecs
 import csv
@@ -41,7 +41,7 @@ _NOT_TEXT = "is not text in the encoding that it was read in. Name that with --e
 
 @contextmanager
 def open_text(path: Path, encoding: str | None) -> Iterator[tuple[TextIO, str, list[str]]]:
-    """The text, the name of its encoding, and a remark if that is a guess."""
+    """Yield the text, the name of its encoding, and a remark if that is a guess."""
     import chardet
 
     with path.open("rb") as file:
@@ -78,7 +78,7 @@ def _accented_words(file: io.BufferedIOBase) -> list[bytes]:
 
 
 class TextRows:
-    """An iterator over rows, which can also take a block of well-formed ones at a stroke."""
+    """This iterates over rows, and can also take a block of well-formed ones at a stroke."""
 
     def __init__(self, path: Path, text: TextIO, wanted: Sequence[str], separator: str | None) -> None:
         self._path, self._text, self._lines_read = path, text, 0
@@ -124,12 +124,10 @@ class TextRows:
         return {at for at, column in enumerate(columns) if column and all(text[0] == '"' for text in column)}
 
     def regular_block(self, count: int, width: int) -> Batch | None:
-        """The next rows, if each is one line of `width` cells. Arrow splits those five times as fast."""
+        """Take the next rows, if each is one line of `width` cells. Arrow splits those five times as fast."""
         first, lines = self._lines_read + 1, self._read(count)
-        block, names = (
-            "".join(map(_single_spaced, lines) if self.separator == " " else lines),
-            [str(column) for column in range(width)],
-        )
+        block = "".join(map(_single_spaced, lines) if self.separator == " " else lines)
+        names = [str(column) for column in range(width)]
         padding = ("\n",) if self.separator == " " else (self.separator, " ", "\n")
         has_padded_quote = '"' in block and " " in block and any(f'{before} "' in block for before in padding)
         if lines and lines[-1].count('"') % 2 == 0 and not (has_padded_quote or block[0] == " "):
@@ -167,7 +165,7 @@ class TextRows:
             yield line[0]
 
     def _swallowed_rows(self, cells: list[str]) -> bool:
-        """A cell may span lines; but if they look like rows of the table, its opening quote was a slip."""
+        """Tell whether a cell that spans lines holds rows of the table, so that its quote was a mistake."""
         later_lines = (line.split(self.separator) for cell in cells for line in cell.splitlines()[1:])
         return any(
             len(pieces) >= max(len(cells), 2)
@@ -177,7 +175,7 @@ class TextRows:
 
 
 def _single_spaced(line: str) -> str:
-    """As in R's read.table, any run of spaces and tabs outside quotes is one separator."""
+    """Make each run of spaces and tabs outside quotes one separator, as R's read.table does."""
     line = line.strip(" \t\r\n")
     if "\t" in line or "  " in line:
         line = (
@@ -195,7 +193,10 @@ def _reader(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
 
 
 def _merit(lines: list[str], separator: str, wanted: Sequence[str]) -> tuple[int, int, bool]:
-    """How many wanted names this separator finds, how many rows it splits alike, and if it fills them all."""
+    """Score a separator by the wanted names that it finds and the rows that it splits alike.
+
+    A tie goes against tabs that leave a column empty.
+    """
     try:
         rows = [cells for cells in _reader(iter(lines), separator) if used_width(cells)]
     except csv.Error:

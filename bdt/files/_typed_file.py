@@ -1,4 +1,4 @@
-"""Tables whose columns have types: Parquet, Stata, SPSS, SAS, and R's data frames."""
+"""Read tables whose columns have types: Parquet, Stata, SPSS, SAS, and R's data frames."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ def typed_form(path: Path) -> str | None:
 def typed_table(
     path: Path, form: str, chosen: str | None, missing: Sequence[str]
 ) -> tuple[list[str], Iterator[pa.RecordBatch], list[str]]:
-    """The columns' names, batches of rows, and remarks. A factor is a dictionary column."""
+    """Return the columns' names, batches of rows, and remarks. A factor is a dictionary column."""
     remarks: list[str] = []
     batches = _batches(path, form, chosen, missing, remarks)
     return next(batches).schema.names, batches, remarks
@@ -35,7 +35,7 @@ def typed_table(
 def _batches(
     path: Path, form: str, chosen: str | None, missing: Sequence[str], remarks: list[str]
 ) -> Iterator[pa.RecordBatch]:
-    """The first has no rows."""
+    """Yield a table's batches. The first has no rows, and only gives the columns."""
     with _reading(path, form):
         if form == "Parquet":
             from pyarrow import parquet
@@ -49,7 +49,7 @@ def _batches(
                 _r_data_frame(path, chosen) if form == "R" else _labelled_frame(path, form, missing, remarks)
             )
             table = pa.RecordBatch.from_arrays(
-                [_as_arrow(each) for _, each in frame.items()], list(map(str, frame))
+                [_as_arrow(column) for _, column in frame.items()], list(map(str, frame))
             )
             yield table[:0]
             step = 1 + _CELLS_IN_A_BATCH // table.num_columns
@@ -57,7 +57,7 @@ def _batches(
 
 
 def typed_frame(path: Path, form: str) -> pd.DataFrame:
-    """The whole table, with its row names and its own types."""
+    """Read the whole table, with its row names and its own types."""
     with _reading(path, form):
         if form == "Parquet":
             from pyarrow import parquet
@@ -83,9 +83,9 @@ def _reading(path: Path, form: str) -> Iterator[None]:
 def _r_data_frame(path: Path, chosen: str | None) -> pd.DataFrame:
     value, is_workspace = read_r_file(path)
     frames = {
-        name: each
-        for name, each in (value if is_workspace else {"": value}).items()
-        if isinstance(each, pd.DataFrame)
+        name: variable
+        for name, variable in (value if is_workspace else {"": value}).items()
+        if isinstance(variable, pd.DataFrame)
     }
     if not frames:
         raise BdtError(f"{path} holds no data frame.")
@@ -99,7 +99,7 @@ def _r_data_frame(path: Path, chosen: str | None) -> pd.DataFrame:
 
 
 def _labelled_frame(path: Path, form: str, missing: Sequence[str], remarks: list[str]) -> pd.DataFrame:
-    """Value labels become a factor's levels, in the order of their codes."""
+    """Read a table in which value labels become a factor's levels, in the order of their codes."""
     frame, value_labels = _stata(path) if form == "Stata" else _by_readstat(path, form)
     partly = []
     for name, labels in value_labels.items():
@@ -124,7 +124,10 @@ def _labelled_frame(path: Path, form: str, missing: Sequence[str], remarks: list
 
 
 def _stata(path: Path) -> tuple[pd.DataFrame, _ValueLabels]:
-    """pandas applies no labels that two codes share, and keeps private which column has which set."""
+    """Read a Stata table and its value labels.
+
+    pandas applies no labels that two codes share, and keeps private which column has which set.
+    """
     reader: Any
     with pd.read_stata(path, convert_categoricals=False, iterator=True) as reader:
         frame, sets = reader.read(), reader.value_labels()

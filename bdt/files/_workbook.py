@@ -1,4 +1,4 @@
-"""The rows of a workbook's sheet, as text."""
+"""Read the rows of a workbook's sheet, as text."""
 
 import os
 import re
@@ -21,30 +21,24 @@ _ROWS_OF_A_TABLE = 6  # fewer may be notes above the header
 
 
 def is_workbook(path: Path) -> bool:
-    """Whatever it is named."""
+    """Tell whether a file is a workbook, by its name or its content."""
     with path.open("rb") as file:
         is_xls = file.read(4) == b"\xd0\xcf\x11\xe0"
     return is_xls or path.suffix.lower() in (".xlsx", ".xls") or zipfile.is_zipfile(path)
 
 
 def sheet_rows(path: Path, sheet: str | None, skip: int | None = None) -> tuple[str, Iterator[Row]]:
-    """The name and rows of the chosen sheet, or of the only visible one that holds anything."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    """Return the name and the rows of the chosen sheet, or of the only visible one that holds anything."""
+    from python_calamine import CalamineWorkbook
 
     with _failing_in_one_line(path), path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
-        if sheet is None:
-            names = [
-                each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-            ]
-        elif not (names := [name for name in workbook.sheet_names if name.casefold() == sheet.casefold()]):
-            raise BdtError(f"{path} has no sheet {sheet!r}. {suggestion(sheet, workbook.sheet_names)}")
+        names = _candidate_sheets(path, workbook, sheet)
         _refuse_stray_cells(path, names)
-        filled = [each for each in map(workbook.get_sheet_by_name, names) if each.height]
+        filled = [candidate for candidate in map(workbook.get_sheet_by_name, names) if candidate.height]
         if len(filled) > 1:
-            raise BdtError(
-                f"{path} has several sheets: {listed(each.name for each in filled)}. Choose one with --sheet."
-            )
+            choices = listed(candidate.name for candidate in filled)
+            raise BdtError(f"{path} has several sheets: {choices}. Choose one with --sheet.")
         if not filled:
             raise BdtError(f"{path} is empty." if sheet is None else f"Sheet {sheet!r} of {path} is empty.")
         cells = filled[0].to_python(skip_empty_area=False)
@@ -56,8 +50,21 @@ def sheet_rows(path: Path, sheet: str | None, skip: int | None = None) -> tuple[
     return filled[0].name, enumerate(([_as_text(cell) for cell in row] for row in cells), 1)
 
 
+def _candidate_sheets(path: Path, workbook: Any, chosen: str | None) -> list[str]:
+    from python_calamine import SheetVisibleEnum
+
+    if chosen is None:
+        return [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    if not (names := [name for name in workbook.sheet_names if name.casefold() == chosen.casefold()]):
+        raise BdtError(f"{path} has no sheet {chosen!r}. {suggestion(chosen, workbook.sheet_names)}")
+    return names
+
+
 def _second_table(cells: list[list[Any]], skip: int) -> str:
-    """Where one starts: under an empty row with its own header, or past an empty column on other rows."""
+    """Say where a second table starts, or return "".
+
+    It is under an empty row with its own header, or past an empty column on other rows.
+    """
     if len(cells := cells[skip:]) < _ROWS_OF_A_TABLE:
         return ""
     is_filled = np.array([[cell != "" for cell in row] for row in cells], dtype=bool).reshape(len(cells), -1)
@@ -77,7 +84,10 @@ def _second_table(cells: list[list[Any]], skip: int) -> str:
 
 @contextmanager
 def _failing_in_one_line(path: Path) -> Iterator[None]:
-    """A panic in the library's Rust prints to standard error, and is then raised as a BaseException."""
+    """Turn any failure of the library into one line.
+
+    A panic in its Rust prints to standard error, and is then raised as a BaseException.
+    """
     standard_error = os.dup(2)
     try:
         with Path(os.devnull).open("wb") as nowhere:
@@ -95,36 +105,40 @@ def _failing_in_one_line(path: Path) -> Iterator[None]:
 
 
 def _refuse_stray_cells(path: Path, sheets: list[str]) -> None:
+    """Refuse a sheet with a cell so far from its table that the library would fill the memory."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            return
-        links, book = (
-            ElementTree.fromstring(archive.read(f"xl/{name}"))
-            for name in ("_rels/workbook.xml.rels", "workbook.xml")
-        )
-        targets = {
-            link.get("Id"): link.get("Target", "").removeprefix("/").removeprefix("xl/") for link in links
-        }
-        for entry in (entry for entry in book.iterfind(".//{*}sheet") if entry.get("name") in sheets):
-            link = next(value for key, value in entry.items() if key.endswith("}id"))
-            if (member := archive.getinfo(f"xl/{targets[link]}")).file_size > _BYTES_TO_INSPECT:
-                continue
-            cells = re.findall(
-                r'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(member).decode("latin-1")
-            )
-            sizes = [(_column_number(letters), int(row)) for letters, row in cells]
-            if sizes and max(w for w, _ in sizes) * max(h for _, h in sizes) > _MOST_EMPTY_CELLS + 10 * len(
-                cells
-            ):
-                far = "".join(
-                    max(zip(cells, sizes, strict=True), key=lambda each: each[1][0] * each[1][1])[0]
-                )
+        for name, member in _sheet_members(archive, sheets):
+            is_small = member.file_size <= _BYTES_TO_INSPECT
+            if is_small and (far := _stray_cell(archive.read(member).decode("latin-1"))):
                 raise BdtError(
-                    f"Sheet {entry.get('name')!r} of {path} has a stray cell at {far}, far from its table. "
-                    "Clear it."
+                    f"Sheet {name!r} of {path} has a stray cell at {far}, far from its table. Clear it."
                 )
+
+
+def _sheet_members(archive: zipfile.ZipFile, sheets: list[str]) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+    """Yield the name of each of these sheets, with the file in the archive that holds its cells."""
+    if "xl/workbook.xml" not in archive.namelist():
+        return
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "").removeprefix("/").removeprefix("xl/") for link in links}
+    for entry in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        if (name := entry.get("name", "")) in sheets:
+            link = next(value for key, value in entry.items() if key.endswith("}id"))
+            yield name, archive.getinfo(f"xl/{targets[link]}")
+
+
+def _stray_cell(xml: str) -> str:
+    """Return the address of the farthest cell, such as XFD9999, if the sheet is nearly empty up to it."""
+    addresses = re.findall(r'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml)
+    if not addresses:
+        return ""
+    columns = np.array([_column_number(letters) for letters, _ in addresses], dtype=float)
+    rows = np.array([row for _, row in addresses], dtype=float)
+    if columns.max() * rows.max() <= _MOST_EMPTY_CELLS + 10 * len(addresses):
+        return ""
+    return "".join(addresses[(columns * rows).argmax()])
 
 
 def _column_number(letters: str) -> int:

@@ -1,4 +1,4 @@
-"""R's formula language, from text to coded columns."""
+"""Turn the text of an R formula into coded columns."""
 
 from bdt.formula._bases import basis_of
 from bdt.formula._design import Design, Part, as_frame

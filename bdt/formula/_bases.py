@@ -1,4 +1,4 @@
-"""scale(), poly() and polynomial contrasts: codings whose constants come from the training rows."""
+"""Compute scale(), poly() and polynomial contrasts, whose constants come from the training rows."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ _MOST_DEGREE = 25
 
 @dataclass(frozen=True)
 class Scale:
-    """R: ``scale``. Its constants are the centre and the divisor."""
+    """This is R's ``scale``. Its constants are the centre and the divisor."""
 
     center: bool = True
     scale: bool = True
@@ -37,7 +37,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Poly:
-    """R: ``poly``. Its constants are R's `alpha` and then `norm2`, of the three-term recurrence."""
+    """This is R's ``poly``. Its constants are R's `alpha` and then `norm2`, of the three-term recurrence."""
 
     degree: int = 1
     raw: bool = False
@@ -77,7 +77,7 @@ class Poly:
 
 
 def basis_of(expression: Any) -> Scale | Poly | None:
-    """The basis that an expression calls for, if it is a well-formed call of one."""
+    """Return the basis that an expression calls for, or None unless it is a well-formed call of one."""
     match expression:
         case ("scale", _, *arguments):
             given = _matched(arguments, ("center", "scale"), positional=2)
@@ -107,7 +107,10 @@ def _matched(arguments: list[Any], names: tuple[str, ...], positional: int) -> d
 
 
 def polynomial_contrasts(levels: int) -> Floats:
-    """Orthonormal polynomials in equally spaced scores; shape (levels, levels - 1). R: ``contr.poly``."""
+    """Return orthonormal polynomials in equally spaced scores. R: ``contr.poly``.
+
+    The shape is (levels, levels - 1).
+    """
     q, r = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, levels), levels - 1))
     return np.asarray((q * np.sign(np.diag(r)))[:, 1:])
 

@@ -46,8 +46,11 @@ def reduce_partitions(
 
 
 def _summarise_pair(summarise: Callable[[Any, Any], Result], rows: Any, labels: Any) -> Result:
-    """Two results of separate shuffles may hold the same rows in different orders."""
-    is_indexed = all(isinstance(each, pd.DataFrame | pd.Series) for each in (rows, labels))
+    """Summarise one partition and its labels.
+
+    The results of two separate shuffles may hold the same rows in different orders, which is refused.
+    """
+    is_indexed = all(isinstance(part, pd.DataFrame | pd.Series) for part in (rows, labels))
     if (
         is_indexed
         and not rows.index.equals(labels.index)
@@ -58,7 +61,10 @@ def _summarise_pair(summarise: Callable[[Any, Any], Result], rows: Any, labels: 
 
 
 def _label_partitions(grouping: Any, rows: Any) -> list[Any]:
-    """Where an array's row counts are known, labels are cut to match; otherwise they must be split alike."""
+    """Return the labels of each partition.
+
+    Where an array's row counts are known, the labels are cut to match. Otherwise they must be split alike.
+    """
     if is_dask(grouping) and not (_knows_its_length(rows) and _knows_its_length(grouping)):
         return _partitions(grouping, optimize=False)
     if not _knows_its_length(rows):

@@ -1,4 +1,4 @@
-"""A formula's coded columns, with R's contrasts and R's names, ready to be built from any data frame."""
+"""Build a formula's coded columns from any data frame, with R's contrasts and R's names."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Part:
-    """One variable within a term. A factor has `levels`, and a column for each from `first_level` on."""
+    """This is one variable within a term.
+
+    A factor has `levels`, and a column for each from `first_level` on.
+    """
 
     expression: Expression
     levels: tuple[Hashable, ...] | None = None
@@ -37,7 +40,7 @@ class Part:
 
     @property
     def plain_name(self) -> str:
-        """A bare column's own name, without backticks."""
+        """Return a bare column's own name, without backticks."""
         return self.expression if isinstance(self.expression, str) else self.name
 
     @property
@@ -58,7 +61,8 @@ class Part:
         missing = codes == MISSING
         if self.polynomial:
             return [
-                np.where(missing, np.nan, each[codes]) for each in polynomial_contrasts(len(self.levels)).T
+                np.where(missing, np.nan, contrast[codes])
+                for contrast in polynomial_contrasts(len(self.levels)).T
             ]
         dummies = [codes == code for code in range(self.first_level, len(self.levels))]
         return (
@@ -84,7 +88,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Design:
-    """The variables of a model that was given a formula."""
+    """These are the variables of a model that was given a formula."""
 
     formula: str
     terms: tuple[tuple[Part, ...], ...]
@@ -103,7 +107,7 @@ class Design:
         return list(dict.fromkeys(part for term in self.terms for part in term))
 
     def spans(self) -> Iterator[tuple[tuple[Part, ...], range]]:
-        """Each term, with the positions of its columns."""
+        """Yield each term, with the positions of its columns."""
         start = 0
         for term in self.terms:
             end = start + len(_crossed([part.suffixes for part in term]))
@@ -111,18 +115,18 @@ class Design:
             start = end
 
     def with_terms(self, positions: Sequence[int]) -> "Design":
-        """Some of the terms, each coded as it is here."""
+        """Keep some of the terms, each coded as it is here."""
         terms = tuple(self.terms[at] for at in positions)
         right = " + ".join(":".join(part.name for part in term) for term in terms)
         return Design(f"{deparse(parse(self.formula)[1])} ~ {right}", terms)  # type: ignore[index]
 
     def inputs(self) -> dict[str, Sequence[Hashable] | None]:
-        """The columns that are read: each with its levels, () for any text, or None for numbers."""
+        """Return the columns that are read, each with its levels, () for any text, or None for numbers."""
         needed: dict[str, Sequence[Hashable] | None] = {}
         for part in self.parts:
             inner = without_wrappers(part.expression)
             is_text = isinstance(inner, str) and any(
-                isinstance(each, str | bool) for each in part.levels or ()
+                isinstance(level, str | bool) for level in part.levels or ()
             )
             for column in columns_in(inner):
                 needed[column] = part.levels if is_text else needed.get(column)
@@ -131,7 +135,7 @@ class Design:
         return needed
 
     def unused_levels(self, means: Floats) -> dict[str, list[Hashable]]:
-        """The factors' levels that no row has, to judge by the classes' means."""
+        """Find the factors' levels that no row has, to judge by the classes' means."""
         unused = {}
         for (part, *others), span in self.spans():
             if part.levels is not None and not others and not part.polynomial:
@@ -143,7 +147,7 @@ class Design:
         return {name: levels for name, levels in unused.items() if levels}
 
     def read(self, newdata: Any, name: str) -> Table:
-        """Every row keeps its place. One with a missing value gets NaN."""
+        """Code new data. Every row keeps its place, and one with a missing value gets NaN."""
         frame, expressions = as_frame(newdata, name), [part.expression for part in self.parts]
         data = columns_for(expressions, frame, name)
         return self.table(
@@ -182,7 +186,7 @@ def as_frame(data: Any, name: str) -> pd.DataFrame:
 
 
 def _crossed(choices: Sequence[Sequence[Item]]) -> list[tuple[Item, ...]]:
-    """Every combination, with the first variable changing fastest."""
+    """List every combination, with the first variable changing fastest."""
     return [combination[::-1] for combination in product(*reversed(choices))]
 
 

@@ -1,4 +1,4 @@
-"""What a formula's variables may do to columns, and the doing of it."""
+"""Check and evaluate the expressions that make a formula's variables from columns."""
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -93,7 +93,7 @@ def _is_operand(expression: Any) -> bool:
 
 
 def _constants(expression: Any) -> list[str | float] | None:
-    """The values of a constant, or of c() of constants."""
+    """Return the values of a constant or of c() of constants, or None for any other expression."""
     match expression:
         case float() as value:
             return [value]
@@ -112,14 +112,14 @@ def is_factor_call(expression: Expression) -> bool:
 
 
 def without_wrappers(expression: Expression) -> Expression:
-    """None of factor(), I() and brackets changes a value."""
+    """Remove factor(), I() and brackets from around an expression, since none changes a value."""
     while isinstance(expression, tuple) and expression[0] in ("I", "(", *_AS_FACTOR):
         expression = expression[1]
     return expression
 
 
 def compared_as_text(expression: Expression) -> list[str]:
-    """The columns that stand beside quoted text."""
+    """List the columns that are compared with quoted text."""
     return [
         column
         for node in nodes(expression)
@@ -136,7 +136,7 @@ def columns_for(expressions: Sequence[Expression], frame: pd.DataFrame, name: st
 
 
 def evaluate(expression: Expression, data: Data) -> Any:
-    """A bare column keeps its type. Arithmetic gives doubles, and NaN where it has no answer.
+    """Compute a variable. A bare column keeps its type, and arithmetic gives doubles or NaN.
 
     For scale() and poly(), this is the value of their argument.
     """
@@ -153,7 +153,10 @@ def evaluate(expression: Expression, data: Data) -> Any:
 
 
 def _numbers(expression: Expression, data: Data) -> Any:
-    """Truth values are 1, 0 and NaN here, so that arithmetic can go on with them as in R."""
+    """Evaluate an expression as doubles.
+
+    Truth values are 1, 0 and NaN, so arithmetic can use them as in R.
+    """
     match expression:
         case str():
             if (numbers := checks.as_numbers(data[expression])) is None:
@@ -178,7 +181,7 @@ def _head(expression: Expression) -> object:
 
 
 def _is_among(expression: Expression, choices: list[str | float], data: Data) -> Any:
-    """Numbers are compared as numbers, and anything else by its spelling."""
+    """Compute R's %in%. Numbers are compared as numbers, and anything else by its spelling."""
     column = evaluate(expression, data)
     if np.ndim(column) == 0 or (column.dtype.kind in "biuf" and not any(isinstance(c, str) for c in choices)):
         numbers = _numbers(expression, data)

@@ -1,4 +1,4 @@
-"""From a formula and a data frame to labelled rows, in R's order of steps: evaluate, subset, drop, code."""
+"""Turn a formula and a data frame into labelled rows, in R's order: evaluate, subset, drop, code."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,9 +20,10 @@ _MOST_FACTOR_LEVELS = 1_000
 
 
 def read_formula_sample(text: str, data: Any, subset: Any = None, keep_gaps: bool = False) -> Sample:
-    """As in R, a row is dropped if any variable that the formula mentions is missing, even after a minus.
+    """Return the labelled rows that a formula describes.
 
-    With `keep_gaps`, a row needs only its class, and a factor gets a column for every level.
+    As in R, a row is dropped if any variable that the formula mentions is missing, even after a minus. With
+    `keep_gaps`, a row needs only its class, and a factor gets a column for every level.
     """
     frame = as_frame(data, "data")
     formula = parse_formula(text, column_names(frame))
@@ -38,7 +39,9 @@ def read_formula_sample(text: str, data: Any, subset: Any = None, keep_gaps: boo
         complete &= ~pd.isna(values[expression])
 
     used = dict.fromkeys(formula.variables[position] for term in formula.terms for position in term)
-    parts = {each: _variable_part(each, whole[each], values[each], complete) for each in used}
+    parts = {
+        variable: _variable_part(variable, whole[variable], values[variable], complete) for variable in used
+    }
     design = coded_design(formula, parts, every_level=keep_gaps)
     levels, codes = encode(values[formula.response], deparse(formula.response))
     codes[~complete] = MISSING
@@ -51,7 +54,7 @@ def read_formula_sample(text: str, data: Any, subset: Any = None, keep_gaps: boo
 
 
 def design_of_columns(frame: pd.DataFrame) -> Design:
-    """Every column as it stands, and a factor with a column for each of its levels."""
+    """Make a design of every column as it stands, in which a factor has a column for each level."""
     frame, every_row = as_frame(frame, "x"), np.ones(len(frame), dtype=bool)
     columns = columns_for(frame.columns.tolist(), frame, "x")
     parts = {name: _variable_part(name, column, column, every_row) for name, column in columns.items()}
@@ -62,7 +65,7 @@ def design_of_columns(frame: pd.DataFrame) -> Design:
 
 
 def _variable_part(expression: Expression, whole: Any, chosen: Any, complete: Mask) -> Part:
-    """How a variable is coded. `whole` is its value on every row, and `chosen` on those of the subset."""
+    """Decide how a variable is coded. `whole` is its value on every row, and `chosen` on the subset."""
     if (basis := basis_of(expression)) is not None:
         numbers = require_numbers(whole, expression).astype(np.float64)
         return Part(expression, constants=basis.constants(numbers, deparse(expression)))
@@ -88,7 +91,10 @@ def _variable_part(expression: Expression, whole: Any, chosen: Any, complete: Ma
 
 
 def _levels_as_r_finds_them(expression: Expression, whole: Any, chosen: Any, complete: Mask) -> Levels:
-    """factor() sees every row and drops unused levels; plain text becomes a factor after rows are dropped."""
+    """Return a variable's levels, from the rows that R takes them from.
+
+    factor() sees every row and drops unused levels. Plain text becomes a factor after rows are dropped.
+    """
     name = deparse(expression)
     if not is_factor_call(expression):
         return encode(chosen if complete.all() else chosen[complete], name)[0]
@@ -99,7 +105,7 @@ def _levels_as_r_finds_them(expression: Expression, whole: Any, chosen: Any, com
 
 
 def coded_design(formula: Formula, parts: Mapping[Expression, Part], every_level: bool = False) -> Design:
-    """A factor loses its first level where the rest of its term is already in the model."""
+    """Code a formula's terms. A factor loses its first level where the rest of its term is in the model."""
     terms, lacks_intercept = [], not formula.intercept
     for at, term in enumerate(formula.terms):
         coded = []
@@ -115,10 +121,14 @@ def coded_design(formula: Formula, parts: Mapping[Expression, Part], every_level
                 lacks_intercept = False
             coded.append(part)
         terms.append(tuple(coded))
+    _refuse_too_many_columns(terms)
+    return Design(formula.text, tuple(terms))
+
+
+def _refuse_too_many_columns(terms: list[tuple[Part, ...]]) -> None:
     expanding = (term for term in terms if len(term) > 1 or term[0].levels is not None)
     if (count := sum(prod(len(part.suffixes) for part in term) for term in expanding)) > MOST_CODED_COLUMNS:
         raise BdtError(
             f"The formula's factors and products expand to {count:,} columns, past the limit of "
             f"{MOST_CODED_COLUMNS:,}. Merge rare levels, or use fewer interactions."
         )
-    return Design(formula.text, tuple(terms))

@@ -1,7 +1,7 @@
-"""R's formula syntax, read into plain data and spelt out again. Nothing is ever passed to `eval`.
+"""Read R's formula syntax into plain data, and spell it out again. Nothing is ever passed to `eval`.
 
-An expression is a column's name, a number, or a tuple of an operator or function and its operands. The
-other tuples are ``(".",)``, ``("TRUE",)``, ``("FALSE",)``, ``('"', text)`` and ``("=", name, argument)``.
+An expression is a column's name, a number, or a tuple of an operator or function and its operands. The other
+tuples are ``(".",)``, ``("TRUE",)``, ``("FALSE",)``, ``('"', text)`` and ``("=", name, argument)``.
 """
 
 import re
@@ -43,7 +43,10 @@ def parse(text: str) -> Expression:
 
 
 class _Parser:
-    """Precedence climbing: an operand takes in every operator that binds more tightly than its context."""
+    """This parses by precedence climbing.
+
+    An operand takes in every operator that binds more tightly than its context.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -105,12 +108,12 @@ class _Parser:
 
 
 def named_argument(name: str, value: Expression) -> Expression:
-    """Here T and F are R's short forms, and not columns."""
+    """Make the node of ``name = value``. There, T and F are R's short forms, and not columns."""
     return ("=", name, ("TRUE",) if value == "T" else ("FALSE",) if value == "F" else value)
 
 
 def summands(expression: Expression) -> list[tuple[str, Expression]]:
-    """The operands of a + b - c, each with its sign. A loop, since a sum may have thousands."""
+    """List the operands of a + b - c with their signs. It loops, since a sum may have thousands."""
     found = []
     while isinstance(expression, tuple) and len(expression) == 3 and expression[0] in ("+", "-"):
         found.append((expression[0], expression[2]))
@@ -119,7 +122,7 @@ def summands(expression: Expression) -> list[tuple[str, Expression]]:
 
 
 def nodes(expression: Expression) -> Iterator[Expression]:
-    """An expression and everything inside it, from left to right."""
+    """Yield an expression and everything inside it, from left to right."""
     waiting = [expression]
     while waiting:
         yield (node := waiting.pop())

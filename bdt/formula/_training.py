@@ -1,4 +1,4 @@
-"""The forms that training data take (in memory, in chunks, in Dask), reduced to one summary."""
+"""Reduce training data to one summary, whether they are in memory, in chunks or in Dask."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from bdt.formula._model_frame import read_formula_sample
 
 @dataclass(frozen=True)
 class Training:
-    """What a model's function was given: a formula and its data, or rows and their labels."""
+    """This is what a model's function was given: a formula and its data, or rows and their labels."""
 
     formula: str | None
     source: Any
@@ -21,7 +21,7 @@ class Training:
     subset: Any
 
     def summary(self) -> tuple[Summary, Sample | None]:
-        """The class moments, and the rows themselves if they are in memory."""
+        """Return the class moments, and the rows themselves if they are in memory."""
         if self._is_in_memory:
             sample = self.sample()
             return checked_summary(sample.summary()), sample
@@ -59,7 +59,7 @@ class Training:
 
 
 def training(x: Any, grouping: Any, data: Any, formula: str | None, subset: Any) -> Training:
-    """As in R, a formula and its data frame may each come by name or by position."""
+    """Sort out a model's arguments. As in R, a formula and its data may each come by name or by position."""
     if formula is None and not isinstance(x, str):
         if data is not None or x is None:
             raise BdtError(
@@ -68,7 +68,7 @@ def training(x: Any, grouping: Any, data: Any, formula: str | None, subset: Any)
         return Training(None, x, grouping, subset)
     if formula is None:
         formula, x = x, None
-    frames = [each for each in (x, grouping, data) if each is not None]
+    frames = [candidate for candidate in (x, grouping, data) if candidate is not None]
     if len(frames) != 1 or not isinstance(formula, str):
         raise BdtError("A formula needs `data` and no `grouping`, as in lda('Species ~ .', data=frame).")
     return Training(formula, frames[0], None, subset)

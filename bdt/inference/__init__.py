@@ -1,4 +1,4 @@
-"""What a paper reports about the classes, and the selection of variables, from class moments."""
+"""Compute what a paper reports about the classes, and select variables, from class moments."""
 
 from bdt.inference._normality import (
     MOST_ROWS_FOR_SHAPIRO,

@@ -1,4 +1,4 @@
-"""Tests that rows come from a multivariate normal distribution."""
+"""Test whether rows come from a multivariate normal distribution."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _IN_LOG_N = ((-1.5861, -0.31082, -0.083751, 0.0038915), (-0.4803, -0.082676, 0.0
 
 @dataclass(frozen=True, eq=False)
 class Mardia:
-    """The result of `mardia`.
+    """This is the result of `mardia`.
 
     Attributes
     ----------
@@ -64,7 +64,7 @@ class Mardia:
 
 @dataclass(frozen=True)
 class Shapiro:
-    """The result of `mshapiro_test`.
+    """This is the result of `mshapiro_test`.
 
     Attributes
     ----------
@@ -141,13 +141,14 @@ def mshapiro_test(x: ArrayLike) -> Shapiro:
     if n <= 11:
         score = -np.log(0.459 * n - 2.273 - score)
     mean, log_spread = (
-        polyval(n if n <= 11 else np.log(n), each) for each in (_IN_N if n <= 11 else _IN_LOG_N)
+        polyval(n if n <= 11 else np.log(n), coefficients)
+        for coefficients in (_IN_N if n <= 11 else _IN_LOG_N)
     )
     return Shapiro(1 - shortfall, float(ndtr((mean - score) / np.exp(log_spread))))
 
 
 def whitened_rows(x: ArrayLike) -> Floats:
-    """The complete rows, centred, with the identity as their covariance."""
+    """Return the complete rows, centred, with the identity as their covariance."""
     columns, table = read_table(x, "x")
     values = table.rows(slice(None))
     if (is_incomplete := np.isnan(values).any(axis=1)).any():
@@ -175,7 +176,7 @@ def _shapiro_weights(n: int) -> Floats:
     weights: Floats = scores / np.linalg.norm(scores)
     if n > 3:
         count = 1 if n <= 5 else 2
-        ends = weights[::-1][:count] + [polyval(n**-0.5, each) for each in _OUTERMOST[:count]]
+        ends = weights[::-1][:count] + [polyval(n**-0.5, coefficients) for coefficients in _OUTERMOST[:count]]
         inner = scores[count:-count]
         weights = np.concatenate(
             [-ends, inner * np.sqrt((1 - 2 * ends @ ends) / (inner @ inner)), ends[::-1]]

@@ -1,4 +1,4 @@
-"""What a paper reports about a discriminant analysis, from the class moments alone."""
+"""Compute what a paper reports about a discriminant analysis, from the class moments alone."""
 
 import html
 from collections.abc import Hashable, Iterator, Sequence
@@ -30,7 +30,7 @@ _MOST_ROWS_SHOWN = 40
 
 
 class FitSummary:
-    """Tests and tables about the classes of a fit. Get one from ``fit.summary()``.
+    """These are tests and tables about the classes of a fit. Get them from ``fit.summary()``.
 
     They describe the data, with the pooled covariance, whatever the model. Only the constants of the
     classification functions depend on the prior. A table that does not exist raises a `BdtError` that says
@@ -52,17 +52,26 @@ class FitSummary:
 
     @property
     def manova(self) -> pd.DataFrame:
-        """Rows Wilks, Pillai, Hotelling-Lawley and Roy; columns statistic, f, df1, df2 and p_value."""
+        """Return the tests of Wilks, Pillai, Hotelling-Lawley and Roy, as rows.
+
+        The columns are statistic, f, df1, df2 and p_value.
+        """
         return manova_table(self._eigenvalues(), self._p, self._between_df, self._within_df)
 
     @property
     def axes(self) -> pd.DataFrame:
-        """Each axis's eigenvalue, proportion and canonical_correlation; wilks, chi_square, df and p_value."""
+        """Return each axis's eigenvalue, proportion and canonical_correlation, and Bartlett's test.
+
+        The test's columns are wilks, chi_square, df and p_value.
+        """
         return axes_table(self._eigenvalues(), self._p, self._between_df, self._within_df)
 
     @property
     def variables(self) -> pd.DataFrame:
-        """Each one's own wilks, f and p_value; and f_to_remove and p_to_remove, NaN if they are collinear."""
+        """Return each variable's own wilks, f and p_value, and its f_to_remove and p_to_remove.
+
+        The last two are NaN if the variables are collinear.
+        """
         within, between = (
             np.square(root).sum(axis=0) for root in (self._moments.root, self._moments.between_root)
         )
@@ -82,18 +91,21 @@ class FitSummary:
 
     @property
     def standardized(self) -> pd.DataFrame:
-        """The axes' coefficients for variables with unit variance within classes; shape (p, axes)."""
+        """Return the axes' coefficients for variables with unit variance within classes; shape (p, axes)."""
         return self._on_axes(self._scaling * self._spreads[:, None], self._names)
 
     @property
     def canonical_functions(self) -> pd.DataFrame:
-        """The axes' raw coefficients, and last the constants that centre the scores; shape (p + 1, axes)."""
+        """Return the axes' raw coefficients, and last the constants; shape (p + 1, axes).
+
+        The constants centre the scores.
+        """
         functions = np.vstack([self._scaling, -self._moments.centre @ self._scaling])
         return self._on_axes(functions, [*self._names, "(Constant)"])
 
     @property
     def structure(self) -> pd.DataFrame:
-        """Each variable's correlation with each axis, within classes; shape (p, axes)."""
+        """Return each variable's correlation with each axis, within classes; shape (p, axes)."""
         covariances = self._moments.root.T @ (self._moments.root @ self._scaling) / self._within_df
         return self._on_axes(
             covariances / np.where(self._spreads > 0, self._spreads, np.nan)[:, None], self._names
@@ -101,12 +113,12 @@ class FitSummary:
 
     @property
     def centroids(self) -> pd.DataFrame:
-        """The classes' mean scores; shape (K, axes)."""
+        """Return the classes' mean scores; shape (K, axes)."""
         return self._on_axes(self._deviations @ self._scaling, self._levels)
 
     @property
     def class_distances(self) -> pd.DataFrame:
-        """Squared Mahalanobis distances between the class means; shape (K, K)."""
+        """Return the squared Mahalanobis distances between the class means; shape (K, K)."""
         whitener, means = self._full_whitener(), self._moments.means
         centres = self._deviations @ whitener
         distances = squared_distances(centres, centres)
@@ -117,7 +129,10 @@ class FitSummary:
 
     @property
     def classification_functions(self) -> pd.DataFrame:
-        """A row goes to the class whose function is highest. The constants come last; shape (p + 1, K)."""
+        """Return a function for each class, with the constants last; shape (p + 1, K).
+
+        A row goes to the class whose function is highest.
+        """
         whitened = self._moments.means @ self._full_whitener()
         constants = log_prior(self._prior) - np.square(whitened).sum(axis=1) / 2
         functions = np.vstack([self._whitener @ whitened.T, constants])
@@ -190,7 +205,7 @@ class FitSummary:
         return np.asarray(sizes[: min(self._p, self._between_df)] ** 2 / self._within_df)
 
     def _partial_ratios(self) -> Floats:
-        """For each variable, 1/Λ - 1 given the others: the diagonal of W⁻¹ - T⁻¹, over that of T⁻¹."""
+        """Return 1/Λ - 1 for each variable given the others: the diagonal of W⁻¹ - T⁻¹, over that of T⁻¹."""
         between, whitener = self._moments.between_root, self._whitener / np.sqrt(self._within_df)
         # The difference is summed over the axes, since a subtraction would lose a small one.
         axes, sizes = discriminant_axes(between, whitener, tol=0)
@@ -202,13 +217,13 @@ class FitSummary:
 
 
 def table_of(summary: FitSummary, name: str) -> pd.DataFrame:
-    """One of `TITLES`, with Box's M as a table too."""
+    """Return the table that has one of the names in `TITLES`. Box's M comes as a table too."""
     table: pd.DataFrame | BoxM = getattr(summary, name)
     return pd.DataFrame(vars(table), index=["Box's M"]) if isinstance(table, BoxM) else table
 
 
 def term_tests(summary: FitSummary, terms: Sequence[range]) -> pd.DataFrame:
-    """`FitSummary.variables` with a row for each run of columns, such as a factor's, tested whole."""
+    """Return `FitSummary.variables` with a row for each run of columns, such as a factor's, tested whole."""
     table = summary.variables.iloc[[term[0] for term in terms]].reset_index(drop=True)
     moments, p, between_df, within_df = summary._moments, summary._p, summary._between_df, summary._within_df
 

@@ -1,4 +1,4 @@
-"""Tests that the classes have the same mean, and that they have the same covariance."""
+"""Test whether the classes have the same mean, and whether they have the same covariance."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from bdt.formula import training
 
 @dataclass(frozen=True)
 class BoxM:
-    """Box's test that all classes have one covariance. R: ``rstatix::box_m``.
+    """This is the result of Box's test that all classes have one covariance. R: ``rstatix::box_m``.
 
     Attributes
     ----------
@@ -116,7 +116,7 @@ def box_m_from(moments: PooledMoments, labels: Sequence[Hashable]) -> BoxM:
 
 
 def rao_f(log_wilks: float, variables: int, between_df: int, within_df: int) -> tuple[float, float, float]:
-    """Rao's F for Wilks' lambda, and its degrees of freedom. It is exact if p ≤ 2 or K ≤ 3."""
+    """Return Rao's F for Wilks' lambda, and its degrees of freedom. It is exact if p ≤ 2 or K ≤ 3."""
     p, q = variables, between_df
     root = np.sqrt(((p * q) ** 2 - 4) / (p**2 + q**2 - 5)) if p**2 + q**2 > 5 else 1.0
     df1, df2 = p * q, (within_df - (p - q + 1) / 2) * root - (p * q - 2) / 2
@@ -124,7 +124,10 @@ def rao_f(log_wilks: float, variables: int, between_df: int, within_df: int) -> 
 
 
 def manova_table(eigenvalues: Floats, variables: int, between_df: int, within_df: int) -> pd.DataFrame:
-    """`eigenvalues` are all min(p, K - 1) of W⁻¹B. The F approximations are those that R's manova reports."""
+    """Return the four MANOVA tests, with the F approximations that R's manova reports.
+
+    `eigenvalues` are all min(p, K - 1) of W⁻¹B.
+    """
     s, larger = min(variables, between_df), max(variables, between_df)
     log_wilks, pillai = -np.log1p(eigenvalues).sum(), (eigenvalues / (1 + eigenvalues)).sum()
     pillai_df, lawley_df = s * (within_df - variables + s), s * (within_df - variables - 1) + 2
@@ -150,7 +153,7 @@ def manova_table(eigenvalues: Floats, variables: int, between_df: int, within_df
 
 
 def axes_table(eigenvalues: Floats, variables: int, between_df: int, within_df: int) -> pd.DataFrame:
-    """Each row has Bartlett's test that this axis and all later ones separate nothing."""
+    """Return a row for each axis, with Bartlett's test that it and all later ones separate nothing."""
     before = np.arange(len(eigenvalues))
     log_wilks = -np.cumsum(np.log1p(eigenvalues)[::-1])[::-1]
     chi_square = -(within_df + between_df - (variables + between_df + 1) / 2) * log_wilks

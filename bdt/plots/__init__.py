@@ -1,4 +1,4 @@
-"""Plots of rules and fits, in colour-blind-safe colours. Each takes an optional Axes, and returns it."""
+"""Plot rules and fits, in colour-blind-safe colours. Each plot takes an optional Axes, and returns it."""
 
 from bdt.plots._curves import chisq_qq, draw_quantiles as draw_quantiles, roc
 from bdt.plots._histograms import ldahist

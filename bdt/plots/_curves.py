@@ -1,4 +1,4 @@
-"""The ROC curve, and the chi-squared Q-Q plot."""
+"""Plot the ROC curve, and the chi-squared Q-Q plot."""
 
 from __future__ import annotations
 

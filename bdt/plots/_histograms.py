@@ -1,4 +1,4 @@
-"""Each class's values on one axis, as MASS draws them."""
+"""Plot each class's values on one axis, as MASS does."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ def breaks_for(values: Floats, nbins: int, h: float | None) -> Floats:
 
 
 def bar_heights(values: Floats, edges: Floats) -> Floats:
-    """A bin holds its right edge, as in R."""
+    """Return a histogram's densities. A bin holds its right edge, as in R."""
     counts = np.bincount(np.searchsorted(edges[1:], values), minlength=len(edges) - 1)
     return np.asarray(counts / (np.diff(edges) * len(values)))
 

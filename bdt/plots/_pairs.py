@@ -1,4 +1,4 @@
-"""A model fitted to every pair of variables on its own."""
+"""Plot a model that is fitted to every pair of variables on its own."""
 
 from __future__ import annotations
 

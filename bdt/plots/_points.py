@@ -1,4 +1,4 @@
-"""Rows as points, few enough and small enough to tell apart."""
+"""Draw rows as points, few enough and small enough to tell apart."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +11,7 @@ _MOST_STYLES = 60  # colours and markers repeat after this many classes
 
 
 def thinned(codes: Codes) -> Integers:
-    """Evenly spaced rows of each class, in proportion, but never so few that a small class vanishes."""
+    """Choose evenly spaced rows of each class, in proportion, but never so few that a class vanishes."""
     share = min(1.0, _MOST_POINTS / max(len(codes), 1))
     members = [np.flatnonzero(codes == k) for k in range(codes.max(initial=0) + 1)]
     kept = [min(len(rows), max(10, round(share * len(rows)))) for rows in members]

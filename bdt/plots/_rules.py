@@ -1,4 +1,4 @@
-"""Decision regions in one and two dimensions."""
+"""Plot decision regions in one and two dimensions."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ def shade_regions(
     loss: Floats | None = None,
     styles: Sequence[int] = (),
 ) -> None:
-    """A class's region is where its lead over the best of the others is positive."""
+    """Shade each class's region, which is where its lead over the best of the others is positive."""
     colours = [colour(k) for k in styles or range(classes)]
     size = _GRID if classes <= _MOST_OUTLINED else _GRID // 2
     x, y = (np.linspace(low, high, size) for low, high in limits)

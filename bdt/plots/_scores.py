@@ -1,4 +1,4 @@
-"""Labelled rows on the discriminant axes."""
+"""Plot labelled rows on the discriminant axes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A decision boundary in three dimensions."""
+"""Plot a decision boundary in three dimensions."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def surface(
     >>> ax = bdt.plots.surface(bdt.GaussianRule([[0, 0, 0], [2, 0, 0]], 1))
     """
     limits = plot_limits(rule, lims, 3, "surface")
-    first, second = (position_of(each, rule.labels) for each in between)
+    first, second = (position_of(name, rule.labels) for name in between)
     if ax is not None and ax.name != "3d":
         raise BdtError('`ax` must be three-dimensional. Make it with projection="3d".')
     axes = axes_or_new(ax, projection="3d")
@@ -84,7 +84,10 @@ def surface(
 
 
 def _zero_surface(points: Floats, values: Floats) -> Floats:
-    """Marching tetrahedra: each cube of the grid is six tetrahedra, one for each way across it."""
+    """Return the triangles on which `values` is zero, by marching tetrahedra.
+
+    Each cube of the grid is six tetrahedra, one for each way across it.
+    """
     cubes = np.arange(_GRID**3).reshape((_GRID,) * 3)[:-1, :-1, :-1].ravel()
     paths = np.array([np.cumsum([0, *steps]) for steps in permutations([1, _GRID, _GRID**2])])
     corners = (cubes[:, None, None] + paths).reshape(-1, 4)
@@ -100,7 +103,7 @@ def _zero_surface(points: Floats, values: Floats) -> Floats:
 
 
 def _shaded(triangles: Floats) -> Floats:
-    """Lit from both sides, since the triangles face either way."""
+    """Return each triangle's colour. They are lit from both sides, since they face either way."""
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     facing = np.abs(normals @ _LIGHT) / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)
     return np.column_stack([np.outer(0.45 + 0.55 * facing, to_rgb("#C4C9CF")), np.full(len(facing), 0.4)])

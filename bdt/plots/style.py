@@ -1,4 +1,7 @@
-"""What the plots share: colours, limits, and labels that are never read as mathematics. Not public."""
+"""Define what the plots share: colours, limits, and labels that are never read as mathematics.
+
+This module is not public.
+"""
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
@@ -64,7 +67,7 @@ def text_options(text: str) -> dict[str, Any]:
 
 @cache
 def _family_with(letter: str) -> str | None:
-    """None if the default font has the letter, or if no font does."""
+    """Find a font that has a letter. Return None if the default font has it, or if no font does."""
     if font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_char_index(ord(letter)):
         return None
     for path in _installed_fonts():
@@ -104,7 +107,10 @@ def class_legend(
     styles: Sequence[int] = (),
     **options: Any,
 ) -> None:
-    """The texts are set afterwards, because matplotlib hides a label that starts with an underscore."""
+    """Add a legend of the classes.
+
+    The texts are set afterwards, because matplotlib hides a label that starts with an underscore.
+    """
     named = labels[:MOST_IN_A_LEGEND]
     handles: list[Artist] = [
         Patch(facecolor=(colour(k), BAR_OPACITY), edgecolor=colour(k))
@@ -123,12 +129,12 @@ def class_legend(
 
 
 def room_for_a_legend(width: float, height: float, classes: int) -> tuple[float, float]:
-    """A figure's size, made taller if its legend would squeeze the axes."""
+    """Return a figure's size, made taller if its legend would squeeze the axes."""
     return width, max(height, 1.2 + 0.2 * min(classes, MOST_IN_A_LEGEND))
 
 
 def plot_limits(rule: GaussianRule, lims: ArrayLike | None, dimension: int, function: str) -> Floats:
-    """A row of (low, high) for each axis: those given, or 3.5 standard deviations around every mean."""
+    """Return (low, high) for each axis: those given, or 3.5 standard deviations around every mean."""
     if not isinstance(rule, GaussianRule):
         raise BdtError(f"{function}() draws a GaussianRule. For an lda or qda fit, pass fit.rule.")
     if rule.means.shape[1] != dimension:

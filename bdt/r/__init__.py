@@ -1,4 +1,4 @@
-"""R's building blocks, under R's names."""
+"""Offer R's building blocks, under R's names."""
 
 from bdt.r._ash import Bins, ash2, bin2
 from bdt.r._density import Density

@@ -22,7 +22,7 @@ _SINGLE_PRECISION_REMEDY = "ash keeps its limits in single precision: centre or 
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """Counts on a grid of bins. R: the list that ``ash::bin2`` returns.
+    """These are counts on a grid of bins. R: the list that ``ash::bin2`` returns.
 
     Attributes
     ----------
@@ -156,7 +156,7 @@ def _checked_limits(ab: ArrayLike) -> Floats:
 
 
 def _bin(values: Floats, low: float, high: float, count: int) -> Integers:
-    """Bins are numbered from 1; 0 and count + 1 are outside."""
+    """Return each value's bin. Bins are numbered from 1, and 0 and count + 1 are outside."""
     with np.errstate(all="ignore"):
         position = (values - low) / ((high - low) / count) + 1
     return np.asarray(np.fmin(np.fmax(position, 0), count + 1).astype(np.intp))

@@ -1,4 +1,4 @@
-"""The rules by which `density` chooses its kernel's standard deviation."""
+"""Choose the standard deviation of `density`'s kernel, by R's rules."""
 
 import math
 from collections.abc import Callable
@@ -18,13 +18,16 @@ _ADVICE = 'Use bw="nrd0", or give `bw` a number.'
 
 
 def silverman(x: Floats) -> float:
-    """R: ``bw.nrd0``. Where the spread is zero it falls back on anything that is not."""
+    """Return Silverman's rule of thumb. R: ``bw.nrd0``.
+
+    Where the spread is zero, it falls back on anything that is not.
+    """
     spread = _spread(x, 1.34) or _sd(x) or abs(float(x[0])) or 1.0
     return 0.9 * spread * math.pow(len(x), -0.2)
 
 
 def scott(x: Floats) -> float:
-    """R: ``bw.nrd``."""
+    """Return Scott's rule of thumb. R: ``bw.nrd``."""
     return 1.06 * _usable_spread(x, 1.34) * math.pow(len(x), -0.2)
 
 
@@ -35,7 +38,7 @@ def sheather_jones(x: Floats) -> float:
     distances /= spread
 
     def roughness(h: float, hermite: tuple[int, ...]) -> float:
-        """The integral of a squared derivative of the density, estimated with the bandwidth h."""
+        """Estimate the integral of a squared derivative of the density, with the bandwidth h."""
         z2 = (distances[: distances.searchsorted(_REACH * h)] / h) ** 2
         total = float((pairs[: len(z2)] * np.exp(-0.5 * z2) * (series(hermite[:-1], z2) + hermite[-1])).sum())
         return total / (n * (n - 1) * h ** (2 * len(hermite) - 1) * math.sqrt(2 * math.pi))
@@ -59,7 +62,7 @@ def interquartile_range(values: Floats) -> float:
 
 
 def _quantile(ordered: Floats, share: float) -> float:
-    """numpy's default quantile, but rounded as R rounds it, which shows in data far from the origin."""
+    """Return numpy's default quantile, but rounded as R rounds it, which shows far from the origin."""
     below, weight = divmod((len(ordered) - 1) * share, 1)
     low, high = ordered[int(below) : int(below) + 2]
     return float(low if low == high else (1 - weight) * low + weight * high)
@@ -81,7 +84,10 @@ def _usable_spread(x: Floats, normal_range: float) -> float:
 
 
 def _binned_distances(x: Floats) -> tuple[Floats, Floats]:
-    """Distances, and the number of ordered pairs at each. As in R, the bin around zero is twice as wide."""
+    """Return distances, and the number of ordered pairs at each.
+
+    As in R, the bin around zero is twice as wide.
+    """
     width = float(np.ptp(x)) * 1.01 / _BINS
     if not 0 < width < math.inf:
         raise BdtError('The range of `x` is past what bw="SJ" can cut into bins. Centre or rescale it.')

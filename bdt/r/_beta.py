@@ -1,4 +1,4 @@
-"""Beta variates: algorithms BB and BC of Cheng (1978), Communications of the ACM 21, 317-322.
+"""Draw beta variates, by algorithms BB and BC of Cheng (1978), Communications of the ACM 21, 317-322.
 
 Each attempt takes two uniforms. The first proposes the log odds v of the variate, and both decide whether it
 is accepted. The names and the constants are the paper's, with its digits.
@@ -23,7 +23,7 @@ _LARGEST = sys.float_info.max
 
 
 class _Cheng(Sampler):
-    """It draws for the shapes `a` and `b`. If `is_mirrored`, those were given the other way round."""
+    """This draws for the shapes `a` and `b`. If `is_mirrored`, those were given the other way round."""
 
     appetite = 2.6
 
@@ -62,7 +62,7 @@ class _Cheng(Sampler):
 
 
 class _BothAboveOne(_Cheng):
-    """Algorithm BB, in which `a` is the smaller shape."""
+    """This is algorithm BB, in which `a` is the smaller shape."""
 
     def __init__(self, first: float, second: float) -> None:
         a, b = min(first, second), max(first, second)
@@ -78,7 +78,7 @@ class _BothAboveOne(_Cheng):
 
 
 class _OneUpToOne(_Cheng):
-    """Algorithm BC, in which `a` is the larger shape."""
+    """This is algorithm BC, in which `a` is the larger shape."""
 
     def __init__(self, first: float, second: float) -> None:
         a, b = max(first, second), min(first, second)

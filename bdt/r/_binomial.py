@@ -1,4 +1,7 @@
-"""Binomial variates, after Kachitvichyanukul and Schmeiser (1988), Communications of the ACM 31, 216-222."""
+"""Draw binomial variates, after Kachitvichyanukul and Schmeiser (1988).
+
+The paper is in Communications of the ACM 31, 216-222.
+"""
 
 import math
 
@@ -16,7 +19,7 @@ SMALL_MEAN = 30
 
 
 def binomials(stream: Stream, count: int, size: Floats, prob: Floats) -> Floats:
-    """The rarer outcome is the one that is counted."""
+    """Draw `count` binomials. The rarer outcome is the one that is counted."""
     p = np.minimum(prob, 1 - prob)
     mean = size * p
     if len(mean) > 1 and mean.min() > 0 and mean.max() < SMALL_MEAN:
@@ -31,7 +34,7 @@ def _binomial(n: float, p: float) -> Sampler:
 
 
 def _chance_of_none(n: Real, p: Real) -> Real:
-    """(1 - p)ⁿ by repeated squaring. R's draws show that rounding, from sizes of about a million."""
+    """Return (1 - p)ⁿ by repeated squaring. R's draws show that rounding, from sizes of about a million."""
     chance, factor, bits = 1 + 0 * p, 1 - p, int(n) if isinstance(n, float) else n.astype(np.int32)
     for bit in range(int(n if isinstance(n, float) else n.max()).bit_length()):
         is_set = bits >> bit & 1
@@ -69,7 +72,10 @@ class _SmallMean(Inversion):
 
 
 class _Btpe(Sampler):
-    """Rejection from a triangle, two parallelograms and two exponential tails, with the paper's letters."""
+    """This is algorithm BTPE, with the paper's letters.
+
+    It draws by rejection from a triangle, two parallelograms and two exponential tails.
+    """
 
     appetite, few = 3.2, 300
 
@@ -100,7 +106,7 @@ class _Btpe(Sampler):
         return retried(DrawTable(np.full(len(y), 2), y.take), np.flatnonzero(~accepted))
 
     def run(self, block: Block) -> Run:
-        """Every attempt takes two uniforms, so there is no chain to follow."""
+        """Draw from a block. Every attempt takes two uniforms, so there is no chain to follow."""
         y, accepted = self._attempts(as_uniforms(block.words[:-1:2]), as_uniforms(block.words[1::2]))
         at = np.flatnonzero(accepted)
         return Run(2 * at + 2, lambda: y.take(at))
@@ -116,7 +122,7 @@ class _Btpe(Sampler):
         if (near := np.flatnonzero(is_near)).size:
             counts = y[near].astype(np.intp)
             least = int(counts.min())
-            ratios = np.array([self._ratio(each) for each in range(least, counts.max() + 1)])
+            ratios = np.array([self._ratio(count) for count in range(least, counts.max() + 1)])
             under[near] = v[near] <= ratios[counts - least]
         if (far := np.flatnonzero(np.logical_not(is_near))).size:
             height, (bound, margin) = log(v[far]), self._squeeze(y[far])
@@ -144,7 +150,7 @@ class _Btpe(Sampler):
         return self.middle - self.p1 * v + u
 
     def _sides(self, u: Real, v: Real) -> tuple[Real, Real]:
-        """A candidate, and the height that must lie under the distribution there."""
+        """Return a candidate from the parallelograms, and the height that must lie under the distribution."""
         x = self.left + (u - self.p1) / self.c
         return x, v * self.c + 1 - abs(self.middle - x) / self.p1
 
@@ -159,7 +165,7 @@ class _Btpe(Sampler):
         return (k <= 20) | (k >= self.variance / 2 - 1)
 
     def _ratio(self, y: int) -> float:
-        """The chance of y over that of the mode."""
+        """Return the chance of y over that of the mode."""
         odds, ratio = self.p / (1 - self.p), 1.0
         scaled_odds = odds * (self.n + 1)
         for i in range(min(y, self.mode) + 1, max(y, self.mode) + 1):
@@ -167,7 +173,7 @@ class _Btpe(Sampler):
         return ratio if y >= self.mode else 1 / ratio
 
     def _squeeze(self, y: Real) -> tuple[Real, Real]:
-        """The normal approximation to the log of the ratio, and the most that it can be out by."""
+        """Return the normal approximation to the log of the ratio, and the most that it can be out by."""
         k, variance = abs(y - self.mode), self.variance
         # R's draws are as if -k² wrapped round in 32 bits, which shows from sizes of about 1e9.
         normal = (2**32 * ((k * k + 2**31 - 1) // 2**32) - k * k) / (2 * variance)

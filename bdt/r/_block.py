@@ -1,7 +1,8 @@
-"""A stretch of the stream, to be read at any position.
+"""Hold a stretch of the random stream, to be read at any position.
 
 A word's leading bits name its cell. Most questions about a uniform have one answer for its whole cell, and
-looking that up in a guide is far quicker than working it out. Where a guide cannot tell, the formula decides.
+looking that up in a guide table is far quicker than working it out. Where a guide cannot tell, the formula
+decides.
 """
 
 from collections.abc import Callable
@@ -34,7 +35,7 @@ class Block:
         return len(self.words)
 
     def at(self, positions: Integers, ahead: int = 0) -> Floats:
-        """The uniforms so far ahead of these positions. Past the end, the last one repeats."""
+        """Return the uniforms so far ahead of these positions. Past the end, the last one repeats."""
         return as_uniforms(self.words[ahead:].take(positions, mode="clip"))
 
     @cached_property
@@ -43,7 +44,7 @@ class Block:
 
 
 def look_up(guide: NDArray[Entry], cells: Cells) -> NDArray[Entry]:
-    """`guide[cells]`, in pieces that stay in the cache when numpy widens them to indices."""
+    """Return `guide[cells]`, in pieces that stay in the cache when numpy widens them to indices."""
     found = np.empty(len(cells), dtype=guide.dtype)
     for start in range(0, len(cells), _PIECE):
         guide.take(cells[start : start + _PIECE], out=found[start : start + _PIECE], mode="clip")
@@ -51,7 +52,10 @@ def look_up(guide: NDArray[Entry], cells: Cells) -> NDArray[Entry]:
 
 
 class Steps:
-    """A function of a uniform with small whole values, which is constant in any cell whose edges agree."""
+    """This is a step function of a uniform, with small whole values.
+
+    It is constant in any cell whose edges agree.
+    """
 
     def __init__(self, function: Callable[[Floats], NDArray[Any]]) -> None:
         self._function, first = function, function(CELL_FIRSTS)

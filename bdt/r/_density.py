@@ -1,4 +1,4 @@
-"""A density on a grid: what `kde2d` and `ash2` return."""
+"""Define the density on a grid that `kde2d` and `ash2` return."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ _MOST_CELLS = 25_000_000
 
 @dataclass(frozen=True, eq=False)
 class Density:
-    """A density on a grid. R: the list that ``contour`` and ``persp`` take.
+    """This is a density on a grid. R: the list that ``contour`` and ``persp`` take.
 
     Attributes
     ----------

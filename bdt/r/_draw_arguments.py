@@ -1,4 +1,4 @@
-"""The arguments of R's random number functions."""
+"""Check the arguments of R's random number functions."""
 
 import math
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def above_zero(value: ArrayLike, name: str, count: int) -> Floats:
 
 
 def population_of(x: ArrayLike) -> tuple[int, Callable[[Integers], NDArray[Any]]]:
-    """The population's size, and how to look up its items without laying out a long range."""
+    """Return the population's size, and how to look up its items without laying out a long range."""
     if isinstance(x, range):
         return len(x), lambda positions: x.start + x.step * positions
     items = np.asarray(x)

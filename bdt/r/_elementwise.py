@@ -1,4 +1,4 @@
-"""Arithmetic on one float or on an array, so that a formula serves both a single draw and a block.
+"""Compute on one float or on an array, so that a formula serves both a single draw and a block.
 
 On some processors numpy's log and exp differ from the C library's, which R calls, in the last bit. That is of
 no account in a test of acceptance, but a value that is returned needs the slower `c_log` and `c_exp`. Those
@@ -62,7 +62,7 @@ def either(condition: bool | Mask, yes: Callable[[Real], Real], no: Callable[[Re
 
 
 def series(coefficients: Sequence[float], x: Real) -> Real:
-    """A polynomial with no constant term, highest power first."""
+    """Evaluate a polynomial with no constant term, whose highest power comes first."""
     total = 0 * x
     for coefficient in coefficients:
         total += coefficient

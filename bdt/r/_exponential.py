@@ -1,4 +1,7 @@
-"""Exponential variates: algorithm SA of Ahrens and Dieter (1972), Communications of the ACM 15, 873-882."""
+"""Draw exponential variates, by algorithm SA of Ahrens and Dieter (1972).
+
+The paper is in Communications of the ACM 15, 873-882.
+"""
 
 import math
 from functools import cache
@@ -22,7 +25,10 @@ _LONGEST_ROUGH = 4
 
 
 def exponential(uniform: Uniform) -> float:
-    """The first uniform's leading zeros give whole multiples of ln 2, and its other bits the rest."""
+    """Draw one.
+
+    The first uniform's leading zeros give whole multiples of ln 2, and its other bits the rest.
+    """
     whole, u = 0.0, 2 * uniform()
     while u <= 1:
         whole, u = whole + _LN_2, u + u
@@ -38,7 +44,7 @@ def exponential(uniform: Uniform) -> float:
 
 
 def exponential_lengths(block: Block) -> Lengths:
-    """How many uniforms the exponential that starts at each position would take."""
+    """Count the uniforms that the exponential that starts at each position would take."""
     return _lengths().over(block)
 
 
@@ -58,7 +64,10 @@ def exponentials_at(block: Block, at: Integers) -> Floats:
 
 
 def rough_exponentials(block: Block, lengths: Lengths) -> tuple[Cells, Cells]:
-    """From cells alone: the exponential at each position, in ticks, and the cell of the uniform after it."""
+    """Estimate the exponential at each position from cells alone, in ticks.
+
+    Also return the cell of the uniform that follows it.
+    """
     size, cells = len(block), np.append(block.cells, np.zeros(_LONGEST_ROUGH, dtype=np.int16))
     ticks, least = look_up(_first_ticks(), block.cells), cells[1:][:size]
     after = least * (lengths == 1)
@@ -80,7 +89,7 @@ def _lengths() -> Steps:
 
 @cache
 def _first_ticks() -> Cells:
-    """What the first uniform's cell adds to the exponential. One more tick offsets the rounding down."""
+    """Tabulate what the first uniform's cell adds to the exponential. One more tick offsets the rounding."""
     (doublings, rest), lengths = _doubled(CELL_FIRSTS), _lengths().guide
     is_narrow = (_doubled(CELL_LASTS)[1] - rest) * TICKS_PER_UNIT <= 1
     ticks = 1 + TICKS_PER_UNIT * (doublings * _LN_2 + rest * (lengths == 1))
@@ -88,7 +97,7 @@ def _first_ticks() -> Cells:
 
 
 def _doubled(u: Floats) -> tuple[Integers, Floats]:
-    """How many times each can be doubled without passing 1, and by how much the next doubling passes it."""
+    """Return how often each can be doubled without passing 1, and by how much the next doubling passes it."""
     # The nudge down gives a power of two its one more doubling.
     doublings = -np.frexp(u * (1 - 2**-53))[1]
     rest = np.ldexp(u, doublings + 1)

@@ -1,4 +1,4 @@
-"""Factors, with their levels in the order of most users' R."""
+"""Make factors, with their levels in the order of most users' R."""
 
 from __future__ import annotations
 

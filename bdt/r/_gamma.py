@@ -1,4 +1,4 @@
-"""Gamma and t variates, by the algorithms of Ahrens and Dieter, with their papers' letters."""
+"""Draw gamma and t variates, by the algorithms of Ahrens and Dieter, with their papers' letters."""
 
 import math
 from functools import cached_property
@@ -37,14 +37,17 @@ def _gamma(shape: float) -> Sampler:
 
 
 def _scaled(values: Floats, scale: Floats) -> Floats:
-    """R rounds (scale · x) · x after GD's last step, and scale · x² otherwise. The former come as -x."""
+    """Scale the draws, with R's rounding.
+
+    R rounds (scale · x) · x after GD's last step, and scale · x² otherwise. The former come here as -x.
+    """
     with np.errstate(over="ignore"):
         scaled = scale * values
         return np.multiply(scaled, values, out=scaled, where=values < 0)
 
 
 class _BelowOne(Sampler):
-    """Algorithm GS (1974), Computing 12, 223-246."""
+    """This is algorithm GS (1974), Computing 12, 223-246."""
 
     appetite = 3.9
 
@@ -52,7 +55,7 @@ class _BelowOne(Sampler):
         self.shape, self.bound = shape, 1 + math.exp(-1) * shape
 
     def _head(self, p: Real) -> tuple[Real, Real]:
-        """A candidate, and its hurdle: the least exponential that accepts it."""
+        """Return a candidate below 1, and its hurdle, which is the least exponential that accepts it."""
         x = c_exp(c_log(p) / self.shape)
         return x, x
 
@@ -68,7 +71,10 @@ class _BelowOne(Sampler):
                 return x
 
     def run(self, block: Block) -> Run:
-        """An attempt's length does not depend on its fate, so only those on the chain are judged."""
+        """Draw from a block.
+
+        An attempt's length does not depend on its fate, so only the chain's are judged.
+        """
         path = chain_of(1 + exponential_lengths(block)[1:])
         x, hurdles = self._candidates(block.at(path[:-1]))
         kept = np.flatnonzero(exponentials_at(block, path[:-1] + 1) >= hurdles)
@@ -93,7 +99,7 @@ class _BelowOne(Sampler):
 
     @cached_property
     def _hurdle_guide(self) -> tuple[Cells, Cells]:
-        """For each cell of the first uniform, the rough exponentials that might fall on either side."""
+        """Tabulate, for each cell of the first uniform, the rough exponentials that might go either way."""
         first, last = (self._candidates(u)[1] * TICKS_PER_UNIT for u in (CELL_FIRSTS, CELL_LASTS))
         # The hurdle rises, but for one drop from the head to the tail.
         has_drop = (self.bound * CELL_FIRSTS < 1) & (self.bound * CELL_LASTS >= 1)
@@ -102,7 +108,7 @@ class _BelowOne(Sampler):
 
 
 class _FromOne(ModifiedNormal):
-    """Algorithm GD (1982), Communications of the ACM 25, 47-54. A candidate is t; see also `_scaled`."""
+    """This is algorithm GD (1982), Communications of the ACM 25, 47-54. A candidate is t; see `_scaled`."""
 
     sure, lowest, least_t = 0.0, -math.inf, -0.71874483771719
 
@@ -145,7 +151,7 @@ class _FromOne(ModifiedNormal):
 
 
 class StudentT(Sampler):
-    """A normal, over the root of the mean square that is drawn after it."""
+    """This draws a normal, and divides it by the root of the mean square that is drawn after it."""
 
     few = 1600
 

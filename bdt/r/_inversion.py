@@ -1,4 +1,7 @@
-"""Counts with a small mean: each takes one uniform, and walks up the distribution function to meet it."""
+"""Draw counts with a small mean by inversion.
+
+Each takes one uniform, and walks up the distribution function to meet it.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -25,7 +28,7 @@ class Inversion(Sampler):
 
     @abstractmethod
     def walk(self, u: Floats) -> Counts:
-        """The count for each uniform. It never falls as the uniform rises."""
+        """Return the count for each uniform. It never falls as the uniform rises."""
 
     def table(self, block: Block) -> DrawTable:
         counts = self._counts(block)
@@ -47,7 +50,7 @@ class Inversion(Sampler):
 
 
 def inverted(stream: Stream, count: int, walk: Callable[..., Counts], *parameters: Floats) -> Floats:
-    """Draws that all take one uniform need no chain, however their parameters vary."""
+    """Draw counts that all take one uniform. They need no chain, however their parameters vary."""
     counts, done = np.empty(count), 0
     while done < count:
         piece = slice(done, min(done + _PIECE, count))

@@ -1,4 +1,4 @@
-"""Anderson's iris measurements."""
+"""Load Anderson's iris measurements."""
 
 from __future__ import annotations
 

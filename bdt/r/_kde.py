@@ -1,4 +1,4 @@
-"""Kernel density estimates in two dimensions, as MASS makes them."""
+"""Estimate a density in two dimensions with a Gaussian kernel, as MASS does."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ def _strips(values: Floats, count: int) -> NDArray[np.int16]:
 
 
 def _kernel(grid: Floats, points: Floats, sd: float) -> tuple[slice, Floats]:
-    """The part of the grid that these points reach, and their unscaled kernels on it."""
+    """Return the part of the grid that these points reach, and their unscaled kernels on it."""
     near = np.flatnonzero((grid >= points.min() - _REACH * sd) & (grid <= points.max() + _REACH * sd))
     reached = slice(near[0], near[-1] + 1) if near.size else slice(0)
     values = np.subtract.outer(grid[reached], points)

@@ -1,4 +1,4 @@
-"""Kernel density estimates in one dimension, as `stats` makes them."""
+"""Estimate a density in one dimension with a Gaussian kernel, as R's `density` does."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MARGIN = 4  # bandwidths, by which the working grid overhangs the one that is r
 
 @dataclass(frozen=True, eq=False)
 class KernelDensity:
-    """A density along a line. R: the list that ``density`` returns.
+    """This is a density along a line. R: the list that ``density`` returns.
 
     Attributes
     ----------
@@ -105,7 +105,7 @@ def density(
 
 
 def _finite_values(x: ArrayLike, na_rm: bool) -> tuple[Floats, int]:
-    """Those that lie on the line, and the count with the infinite ones."""
+    """Return the finite values, and a count of them together with the infinite ones."""
     if not isinstance(na_rm, int | np.bool_):
         raise BdtError("`na_rm` must be True or False.")
     if isinstance(table := as_pandas(x), pd.DataFrame):
@@ -174,7 +174,10 @@ def _smoothed(masses: Floats, step: float) -> Floats:
 
 
 def _interpolated(nodes: Floats, heights: Floats, points: Floats) -> Floats:
-    """Far from the origin, neighbouring nodes may round to one number. R then takes their mean height."""
+    """Interpolate linearly.
+
+    Far from the origin, neighbouring nodes may round to one number. R then takes their mean height.
+    """
     if not np.diff(nodes).all():
         nodes, groups = np.unique(nodes, return_inverse=True)
         heights = np.bincount(groups, heights) / np.bincount(groups)

@@ -1,4 +1,4 @@
-"""R's generalised inverse and covariance."""
+"""Compute R's generalised inverse and covariance."""
 
 from __future__ import annotations
 

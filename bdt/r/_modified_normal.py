@@ -1,4 +1,4 @@
-"""The scheme that Ahrens and Dieter's gamma and Poisson algorithms of 1982 share.
+"""Draw by the scheme that Ahrens and Dieter's gamma and Poisson algorithms of 1982 share.
 
 A normal gives a candidate. A high one is taken at once, and a low one if it passes a test with one uniform.
 What that leaves short is made up by "late" draws, by rejection from a Laplace distribution.
@@ -46,7 +46,7 @@ def normals_at(block: Block, at: Integers) -> Floats:
 
 
 class ModifiedNormal(Sampler):
-    """A subclass gives the formulas, each of which takes floats or arrays."""
+    """This draws by the scheme. A subclass gives the formulas, each of which takes floats or arrays."""
 
     appetite, few = 3.3, 2700
     sure: float  # a candidate from here up is taken at once,
@@ -66,15 +66,15 @@ class ModifiedNormal(Sampler):
 
     @abstractmethod
     def _loss(self, candidate: Real, /) -> Real:
-        """The chance that a low candidate is dropped. It falls as the candidate rises."""
+        """Return the chance that a low candidate is dropped. It falls as the candidate rises."""
 
     @abstractmethod
     def _squeeze(self, candidate: Real, /) -> Real:
-        """A cheap bound on the loss."""
+        """Return a cheap bound on `_loss`."""
 
     @abstractmethod
     def _height(self, candidate: Real, e: Real, /) -> Real:
-        """The chance of accepting a late candidate, which came from the exponential `e`."""
+        """Return the chance of accepting a late candidate, which came from the exponential `e`."""
 
     def one(self, uniform: Uniform) -> float:
         c = self._candidate(normal(uniform))
@@ -102,7 +102,7 @@ class ModifiedNormal(Sampler):
         return DrawTable(lengths, values_at)
 
     def _from_normal(self, block: Block) -> tuple[Lengths, Integers]:
-        """How many uniforms the first candidate takes at each position, and where it is dropped."""
+        """Return how many uniforms the first candidate takes at each position, and where it is dropped."""
         first, third = block.cells[:-2], block.cells[2:]
         least, most, first_sure = self._loss_guide
         lengths = np.add(first < first_sure, 2, dtype=np.int16)
@@ -117,7 +117,7 @@ class ModifiedNormal(Sampler):
         return lengths, at.compress(is_dropped)
 
     def _from_laplace(self, block: Block, starts: Integers) -> tuple[Floats, Integers]:
-        """From each start, the first t to be accepted, and where its attempt ends."""
+        """Return the first t to be accepted from each start, and where its attempt ends."""
         lengths = exponential_lengths(block)
         ticks, u_cells = rough_exponentials(block, lengths)
         u_cells -= CELLS // 2
@@ -142,7 +142,7 @@ class ModifiedNormal(Sampler):
 
     @cached_property
     def _loss_guide(self) -> tuple[Cells, Cells, int]:
-        """For each cell of the first uniform, the least and most loss, in cells; and the first sure cell."""
+        """Tabulate each first cell's least and most loss, in cells; and find the first sure cell."""
         c = self._candidate(_normals_at_the_edges())
         lowest, sure = c.searchsorted([self.lowest, self.sure]).tolist()
         losses = (self._losses(c[lowest:sure]) * CELLS).clip(0, CELLS)
@@ -152,7 +152,7 @@ class ModifiedNormal(Sampler):
 
     @cached_property
     def _height_guide(self) -> Cells:
-        """For each rough exponential, the most height left and right of the centre, in cells of |u|."""
+        """Tabulate each rough exponential's most height left and right of the centre, in cells of |u|."""
         e = np.abs(np.arange(-ROUGHNESS, UNKNOWN + ROUGHNESS)) / TICKS_PER_UNIT
         sides = [self._heights(self.b + sign * self.sigma * e, e) for sign in (-1, 1)]
         most = sliding_window_view(sides, UNKNOWN, axis=1).max(axis=1) + _SLACK

@@ -1,4 +1,4 @@
-"""Multivariate normal samples, as MASS and mvtnorm draw them."""
+"""Draw multivariate normal samples, as MASS and mvtnorm do."""
 
 from __future__ import annotations
 
@@ -148,7 +148,7 @@ def _leading_bits(matrix: Floats) -> Floats:
 
 
 def _matched_to(mean: Any, sigma: Any) -> tuple[Any, pd.Index | None]:
-    """`sigma` in the order of the mean's labels, and the variables' names if either has any."""
+    """Return `sigma` in the order of the mean's labels, and the variables' names if either has any."""
     sigma = as_pandas(sigma)
     names = sigma.columns if isinstance(sigma, pd.DataFrame) else None
     if isinstance(mean, pd.Series) and (names is None or not isinstance(mean.index, pd.RangeIndex)):
@@ -182,7 +182,10 @@ def _with_identity_covariance(normals: Floats) -> Floats:
 
 
 def _signs_that_give(row: Floats, mean: Floats, axes: Floats, scores: Floats) -> Floats:
-    """The axes are orthogonal, so the row's projection on each shows its sign, unless rounding hides it."""
+    """Find the signs of the eigenvectors that give a known first row.
+
+    The axes are orthogonal, so the row's projection on each shows its sign, unless rounding hides it.
+    """
     # An eigenvalue that should be zero is left at rounding level, and its root at 1e-8 of the largest.
     noise = 1e-7 * np.abs(scores).max()
     slack = np.array([_last_place(value) for value in row.tolist()]) / 2 + noise
@@ -209,6 +212,6 @@ def _signs_that_give(row: Floats, mean: Floats, axes: Floats, scores: Floats) ->
 
 
 def _last_place(value: float) -> float:
-    """A unit in the last place that was printed. R prints seven digits at most, and any whole number."""
+    """Return a unit in the last printed place. R prints seven digits at most, and any whole number."""
     digits = Decimal(repr(value)).normalize()
     return 10.0 ** max(min(int(digits.as_tuple().exponent), 0), digits.adjusted() + 1 - _PRINTED_DIGITS)

@@ -1,4 +1,4 @@
-"""The normal quantile function of Wichura (1988), Algorithm AS 241, Applied Statistics 37, 477-484.
+"""Compute the normal quantile by Wichura (1988), Algorithm AS 241, Applied Statistics 37, 477-484.
 
 SciPy's `ndtri` is as accurate, but differs from R in the last bit of most values.
 """

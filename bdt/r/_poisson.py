@@ -1,4 +1,7 @@
-"""Poisson variates, after Ahrens and Dieter (1982), ACM Transactions on Mathematical Software 8, 163-179."""
+"""Draw Poisson variates, after Ahrens and Dieter (1982).
+
+The paper is in ACM Transactions on Mathematical Software 8, 163-179.
+"""
 
 import math
 
@@ -58,7 +61,7 @@ class _SmallMean(Inversion):
 
 
 class _LargeMean(ModifiedNormal):
-    """Algorithm PD, with the paper's letters. A candidate is a count, k."""
+    """This is algorithm PD, with the paper's letters. A candidate is a count, k."""
 
     appetite = 2.8
     lowest, b, sigma, least_t = 0.0, 1.8, 1.0, -0.6744
@@ -80,7 +83,7 @@ class _LargeMean(ModifiedNormal):
         return (self._poisson(k) - self._normal(k)) * exp(e) * self.mu / 0.1069
 
     def _poisson(self, k: Real) -> Real:
-        """The chance of k."""
+        """Return the Poisson probability of k."""
         return either(k < 10, self._by_factorial, self._by_stirling, k)
 
     def _by_factorial(self, k: Real) -> Real:
@@ -92,7 +95,7 @@ class _LargeMean(ModifiedNormal):
         return exp(k * bend - (delta - 4.8 * delta * delta * delta)) / sqrt(2 * math.pi * k)
 
     def _normal(self, k: Real) -> Real:
-        """The chance that the normal is rounded down to k."""
+        """Return the chance that the normal is rounded down to k."""
         b1 = 1 / 24 / self.mu
         b2 = 0.3 * b1 * b1
         c3 = b1 * b2 / 7

@@ -9,7 +9,7 @@ _SLACK = 1e-10
 
 
 def pretty(values: ArrayLike, n: int, cuts: tuple[float, ...] = (1.4, 2.8, 7)) -> Floats:
-    """About `n` round steps that cover the values, which must vary. R: ``pretty``.
+    """Return about `n` round steps that cover the values, which must vary. R: ``pretty``.
 
     `cuts` are where the step goes from 1 to 2, to 5 and to 10.
     """

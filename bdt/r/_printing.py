@@ -1,4 +1,4 @@
-"""Numbers, named vectors and matrices, laid out as R prints them."""
+"""Lay out numbers, named vectors and matrices as R prints them."""
 
 import re
 import unicodedata
@@ -44,7 +44,10 @@ def format_numbers(values: Iterable[float], digits: int = 7, scipen: int = 0) ->
 
 
 def format_p_values(values: Sequence[float], digits: int) -> list[str]:
-    """R: ``format.pval``. Those under the machine's precision become a bound, as wide as the rest allow."""
+    """Format p-values. R: ``format.pval``.
+
+    Those under the machine's precision become a bound, as wide as the rest allow.
+    """
     texts = ["NA"] * len(values)
     for low, high in ((1e-4, np.inf), (_EPSILON, 1e-4)):
         positions = [at for at, value in enumerate(values) if low <= value < high]

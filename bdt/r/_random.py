@@ -1,4 +1,4 @@
-"""R's default random number generator."""
+"""Offer R's default random number generator."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _NORMALS_PER_BLOCK = 2**13
 
 
 class RRandom:
-    """A stream of random numbers that is R's: bit for bit, but for the rounding of the system's exp and log.
+    """This is R's stream of random numbers, bit for bit but for the rounding of the system's exp and log.
 
     R: ``set.seed(seed, sample.kind = sample_kind)``, with the default Mersenne Twister and inversion.
 

@@ -1,4 +1,4 @@
-"""Brent's root finder, from Algorithms for Minimization without Derivatives (1973), chapter 4.
+"""Find a root by Brent's method, from Algorithms for Minimization without Derivatives (1973), chapter 4.
 
 With a loose tolerance the answer depends on every step, and scipy's `brentq` takes other steps than R's.
 """
@@ -9,7 +9,10 @@ from collections.abc import Callable
 
 
 def brent_root(f: Callable[[float], float], a: float, b: float, tolerance: float) -> float:
-    """`b` is the best guess, `a` the one before it, and the root lies between `b` and `c`. R: ``uniroot``."""
+    """Find a root of `f` between `a` and `b`. R: ``uniroot``.
+
+    Throughout, `b` is the best guess, `a` is the one before it, and the root lies between `b` and `c`.
+    """
     fa, fb = f(a), f(b)
     c, fc = a, fa
     while True:
@@ -31,7 +34,7 @@ def brent_root(f: Callable[[float], float], a: float, b: float, tolerance: float
 
 
 def _interpolated_step(a: float, b: float, c: float, fa: float, fb: float, fc: float) -> float:
-    """Along the secant, or the inverse quadratic if there are three points."""
+    """Return the step along the secant, or along the inverse quadratic if there are three points."""
     s = fb / fa
     if a == c:
         return (c - b) * s / (s - 1)

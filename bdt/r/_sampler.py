@@ -1,8 +1,8 @@
-"""Draws that take a varying number of uniforms, so that each starts where the last one ended.
+"""Make draws that take a varying number of uniforms, so that each starts where the last one ended.
 
-A few are made one at a time. For many, we take a block of the stream, work out at once where a draw
-would end if it started at each position, and follow that chain from the first. Only the draws on the chain
-then need their values.
+A few are made one at a time. For many, we take a block of the stream, work out at once where a draw would end
+if it started at each position, and follow that chain from the first. Only the draws on the chain then need
+their values.
 """
 
 from abc import ABC, abstractmethod
@@ -26,7 +26,7 @@ _quietly = np.errstate(all="ignore")
 
 
 class DrawTable(NamedTuple):
-    """The draws that would start at each position of a block, bar perhaps the last few.
+    """These are the draws that would start at each position of a block, bar perhaps the last few.
 
     A draw that reads past the table gets nonsense. It also ends past the table, and so is never used.
     """
@@ -36,21 +36,21 @@ class DrawTable(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The draws that follow one another from the start of a block."""
+    """These are the draws that follow one another from the start of a block."""
 
     ends: Integers  # the position after each one's last uniform
     values: Callable[[], Floats]
 
 
 class Sampler(ABC):
-    """One distribution, with its parameters set."""
+    """This draws from one distribution, with its parameters set."""
 
     appetite: float  # about how many uniforms a draw takes
     few = 600  # below this many draws, a block does not repay its fixed cost
 
     @abstractmethod
     def one(self, uniform: Uniform) -> float:
-        """The next draw."""
+        """Return the next draw."""
 
     @abstractmethod
     def table(self, block: Block) -> DrawTable: ...
@@ -62,7 +62,7 @@ class Sampler(ABC):
 
 
 class Constant(Sampler):
-    """A distribution with one value, for which R draws nothing."""
+    """This is a distribution with one value, for which R draws nothing."""
 
     appetite = 0
 
@@ -77,7 +77,10 @@ class Constant(Sampler):
 
 
 def chain_of(lengths: Lengths) -> Integers:
-    """The positions that steps of these lengths reach from the first. A graph search runs that loop in C."""
+    """Return the positions that steps of these lengths reach from the first.
+
+    A graph search runs the loop in C.
+    """
     from scipy.sparse import csr_array  # slow to import
     from scipy.sparse.csgraph import breadth_first_order
 
@@ -91,7 +94,7 @@ def chain_of(lengths: Lengths) -> Integers:
 
 
 def retried(attempts: DrawTable, rejected: Integers) -> DrawTable:
-    """From attempts to draws: a rejected attempt gives way to the one that starts where it ended."""
+    """Turn attempts into draws. A rejected attempt gives way to the one that starts where it ended."""
     final, lengths = np.arange(len(attempts.lengths)), attempts.lengths.astype(np.int32)
     final[rejected] = reached = np.minimum(rejected + lengths.take(rejected), len(final) - 1)
     going = rejected
@@ -133,7 +136,10 @@ def _fill(values: Floats, stream: Stream, sampler: Sampler) -> None:
 
 
 def _fill_long(values: Floats, stream: Stream, sampler: Sampler) -> Floats:
-    """The next block's chain need not wait for this one's values, so a second thread works those out."""
+    """Fill a long array.
+
+    The next block's chain need not wait for this one's values, so a thread makes those.
+    """
     with serial_blas as threads, ThreadPoolExecutor(1) as pool:
         last = pool.submit(lambda: None)
         while threads > 1 and len(values) >= sampler.few:
@@ -184,7 +190,10 @@ def _kinds(settings: list[Floats]) -> tuple[Integers, Integers]:
 
 @_quietly
 def _fill_mixed(values: Floats, stream: Stream, samplers: Sequence[Sampler], kinds: Integers) -> None:
-    """Each kind has a chain of its own, and we step on whichever the next draw asks for."""
+    """Fill an array from several distributions.
+
+    Each has a chain of its own, and we step on whichever the next draw asks for.
+    """
     while len(values):
         block = _block(stream, max(sampler.appetite for sampler in samplers) * len(values))
         tables = [sampler.table(block) for sampler in samplers]
@@ -204,5 +213,5 @@ def _fill_mixed(values: Floats, stream: Stream, samplers: Sequence[Sampler], kin
 
 
 def _block(stream: Stream, wanted: float) -> Block:
-    """With room to spare, so that even the longest draw fits."""
+    """Take a block of the stream, with room to spare so that even the longest draw fits."""
     return Block(stream.ahead(min(int(wanted) + 256, _BLOCK)))

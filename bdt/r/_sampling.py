@@ -1,4 +1,4 @@
-"""The four ways in which R's `sample` picks positions. All are counted from 0."""
+"""Pick positions in the four ways that R's `sample` does. All are counted from 0."""
 
 import numpy as np
 
@@ -54,7 +54,10 @@ def weighted(stream: Stream, weights: Floats, size: int, replace: bool) -> Integ
 
 
 def _heapsort_descending(keys: list[float]) -> Integers:
-    """The sort is unstable, and its order among equal weights decides the sample."""
+    """Return the order that heapsort gives.
+
+    The sort is unstable, and its order among equal weights decides the sample.
+    """
     heap = list(range(len(keys)))
 
     def sift_down(parent: int, end: int) -> None:
@@ -76,7 +79,10 @@ def _heapsort_descending(keys: list[float]) -> Integers:
 
 
 def _by_alias(stream: Stream, chances: Floats, size: int) -> Integers:
-    """Walker's method: each slot keeps its own item up to a threshold, and gives the rest to an alias."""
+    """Sample by Walker's alias method.
+
+    Each slot keeps its own item up to a threshold, and gives the rest to an alias.
+    """
     population = len(chances)
     thresholds = chances * population
     aliases = np.arange(population)

@@ -1,4 +1,4 @@
-"""R's ``set.seed`` in the middle of a script, which keeps the kind of sampler."""
+"""Seed a stream as R's ``set.seed`` does in the middle of a script, which keeps the kind of sampler."""
 
 from bdt.r._random import RRandom
 

@@ -1,4 +1,4 @@
-"""Many of R's permutations at a time, of which the last ones can be taken back."""
+"""Draw many of R's permutations at a time, of which the last ones can be taken back."""
 
 from collections.abc import Iterator, Sequence
 from operator import length_hint
@@ -13,7 +13,7 @@ _ONE_UNIFORM = 2**15
 
 
 class Shuffler:
-    """Each draw is R's ``sample(size)`` for every one of `sizes` in turn, side by side and counted from 0."""
+    """This draws R's ``sample(size)`` for every one of `sizes` in turn, side by side and counted from 0."""
 
     def __init__(self, rng: RRandom, sizes: Sequence[int]) -> None:
         self._rng, self._stream, self._sizes = rng, rng._stream, sizes
@@ -28,7 +28,7 @@ class Shuffler:
         self._ends = np.array([end for _, end, _, _ in self._steps], np.intp)
 
     def draw(self, most: int) -> Integers:
-        """At least one, and at most `most`; shape (draws, sum of sizes)."""
+        """Draw at least one permutation, and at most `most`; shape (draws, sum of sizes)."""
         if not self._is_simple:
             parts = zip(self._starts, self._sizes, strict=True)
             return np.concatenate([start + self._rng.sample(range(size)) for start, size in parts])[None]

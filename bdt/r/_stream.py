@@ -1,4 +1,4 @@
-"""R's Mersenne Twister stream: uniforms, and whole numbers below a bound."""
+"""Draw uniforms, and whole numbers below a bound, from R's Mersenne Twister."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,7 +22,10 @@ _IN_PLACE_OF_ZERO = 1.1641532185403984e-10
 
 
 class Stream:
-    """Every method takes exactly the words that R would, so later draws stay in step."""
+    """This is the stream of words.
+
+    Every method takes exactly those that R would, so later draws stay in step.
+    """
 
     def __init__(self, seed: int, rounding: bool) -> None:
         self.rounding = rounding
@@ -39,11 +42,11 @@ class Stream:
         vars(self).update(upgraded_stream(state))
 
     def uniforms(self, count: int) -> Floats:
-        """One 32-bit word each, inside (0, 1)."""
+        """Draw uniforms inside (0, 1), each from one 32-bit word."""
         return as_uniforms(self._words(count))
 
     def ahead(self, count: int) -> Words:
-        """The next words, which stay in the stream until they are skipped."""
+        """Return the next words, which stay in the stream until they are skipped."""
         if (missing := count - len(self._waiting)) > 0:
             fresh = self._twister.random_raw(missing)
             self._waiting = np.concatenate([self._waiting, fresh], dtype=np.uint32)
@@ -74,7 +77,7 @@ class Stream:
             self.skip(size - length_hint(block))
 
     def indices(self, bound: int, count: int) -> Integers:
-        """`count` independent whole numbers in [0, bound)."""
+        """Draw `count` independent whole numbers in [0, bound)."""
         if self.rounding:
             return (bound * self._rounding_uniforms(bound, count)).astype(np.intp)
         accepted = [np.empty(0, dtype=np.intp)]
@@ -85,7 +88,7 @@ class Stream:
         return np.concatenate(accepted)
 
     def shrinking_indices(self, bound: int, count: int) -> Iterator[int]:
-        """One whole number below each of bound, bound - 1, ..., bound - count + 1."""
+        """Yield one whole number below each of bound, bound - 1, ..., bound - count + 1."""
         if self.rounding:
             yield from ((bound - np.arange(count)) * self.uniforms(count)).astype(np.intp).tolist()
             return

@@ -1,4 +1,4 @@
-"""What a workflow returns, and the one renderer that writes it."""
+"""Define the report that a workflow returns, and the one renderer that writes it."""
 
 from bdt._atomic import Writer, unwinding_on_sigterm, write_whole
 from bdt._errors import counted, listed

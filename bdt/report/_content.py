@@ -1,4 +1,4 @@
-"""The parts of a report. All text is plain text, whoever wrote it."""
+"""Define the parts of a report. All text is plain text, whoever wrote it."""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -28,7 +28,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Notes:
-    """A list of points, each with a lead and an explanation."""
+    """This is a list of points, each with a lead and an explanation."""
 
     items: Sequence[tuple[str, str]]
 
@@ -46,7 +46,7 @@ class ReportTable:
 
 @dataclass(frozen=True)
 class Beside:
-    """Tables side by side, if there is room."""
+    """These tables stand side by side, if there is room."""
 
     tables: Sequence[ReportTable]
 

@@ -18,11 +18,14 @@ def printable(text: str, keep: str = "") -> str:
     def is_control(character: str) -> bool:
         return unicodedata.category(character) in ("Cc", "Cs") or character in _UNPRINTABLE
 
-    return "".join(ascii(each)[1:-1] if is_control(each) and each not in keep else each for each in text)
+    return "".join(
+        ascii(character)[1:-1] if is_control(character) and character not in keep else character
+        for character in text
+    )
 
 
 def render(report: Report, listing: str) -> str:
-    """One page that needs no other file, no script and no network. `listing` names its companions."""
+    """Return one page that needs no other file, no script and no network. `listing` names its companions."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

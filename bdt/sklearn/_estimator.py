@@ -74,7 +74,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def priors_(self) -> Floats:
-        """The prior of each class; shape (K,)."""
+        """Return the prior of each class; shape (K,)."""
         return np.asarray(self._fitted.prior)
 
     @property
@@ -151,7 +151,7 @@ class MassEstimator(Estimator):
 
     @property
     def means_(self) -> Floats:
-        """The mean of each class; shape (K, p)."""
+        """Return the mean of each class; shape (K, p)."""
         return np.asarray(self._fitted.means)
 
     def _estimation(self) -> dict[str, Any]:
@@ -167,12 +167,15 @@ class LinearEstimator(Estimator):
 
     @property
     def coef_(self) -> Floats:
-        """The weights of `decision_function`, up to a term common to the classes; shape (K, p) or (1, p)."""
+        """Return the weights of `decision_function`; shape (K, p) or (1, p).
+
+        They leave out a term that is common to the classes.
+        """
         return self._linear_terms()[0]
 
     @property
     def intercept_(self) -> Floats:
-        """The constants of `decision_function`; shape (K,) or (1,)."""
+        """Return the constants of `decision_function`; shape (K,) or (1,)."""
         return self._linear_terms()[1]
 
     def _linear_terms(self) -> tuple[Floats, Floats]:

@@ -89,17 +89,17 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearEstimator, Ma
 
     @property
     def xbar_(self) -> Floats:
-        """The mean of the classes' means, weighted by their priors; shape (p,)."""
+        """Return the mean of the classes' means, weighted by their priors; shape (p,)."""
         return self.priors_ @ self.means_
 
     @property
     def scalings_(self) -> Floats:
-        """The discriminant axes, which are R's ``scaling``; shape (p, r)."""
+        """Return the discriminant axes, which are R's ``scaling``; shape (p, r)."""
         return np.asarray(self._fitted.scaling)
 
     @property
     def explained_variance_ratio_(self) -> Floats:
-        """R's proportion of trace; shape (r,)."""
+        """Return R's proportion of trace; shape (r,)."""
         variances = np.square(np.asarray(self._fitted.svd))
         return np.asarray(variances / variances.sum())[: self.n_components]
 

@@ -38,28 +38,28 @@ class NaiveBayes(Estimator):
 
     @property
     def epsilon_(self) -> float:
-        """What is added to the variances, which is nothing."""
+        """Return what is added to the variances, which is nothing."""
         check_is_fitted(self)
         return 0.0
 
     @property
     def class_prior_(self) -> Floats:
-        """The prior of each class; shape (K,)."""
+        """Return the prior of each class; shape (K,)."""
         return self.priors_
 
     @property
     def theta_(self) -> Floats:
-        """The mean of each class, in each numeric variable; shape (K, p)."""
+        """Return the mean of each class, in each numeric variable; shape (K, p)."""
         return self._of_each_number("mean")
 
     @property
     def var_(self) -> Floats:
-        """The variance of each class, in each numeric variable; shape (K, p)."""
+        """Return the variance of each class, in each numeric variable; shape (K, p)."""
         return np.square(self._of_each_number("sd"))
 
     @property
     def class_count_(self) -> Floats:
-        """The number of rows in each class; shape (K,)."""
+        """Return the number of rows in each class; shape (K,)."""
         return np.asarray(self._fitted.counts, float)
 
     def _of_each_number(self, statistic: str) -> Floats:

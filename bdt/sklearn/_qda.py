@@ -61,18 +61,18 @@ class QDA(MassEstimator):
 
     @property
     def covariance_(self) -> Floats:
-        """The covariance of each class; shape (K, p, p)."""
+        """Return the covariance of each class; shape (K, p, p)."""
         roots = np.linalg.inv(np.moveaxis(np.asarray(self._fitted.scaling), -1, 0))
         return np.asarray(roots.swapaxes(1, 2) @ roots)
 
     @property
     def scalings_(self) -> Floats:
-        """The variances along each class's principal axes, in falling order; shape (K, p)."""
+        """Return the variances along each class's principal axes, in falling order; shape (K, p)."""
         return np.asarray(np.linalg.eigvalsh(self.covariance_)[:, ::-1])
 
     @property
     def rotations_(self) -> Floats:
-        """Each class's principal axes, as columns; shape (K, p, p)."""
+        """Return each class's principal axes, as columns; shape (K, p, p)."""
         return np.asarray(np.linalg.eigh(self.covariance_)[1][..., ::-1])
 
     def _predict_options(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The Bayes rule for Gaussian classes, and the arithmetic that fits share with it."""
+"""Define the Bayes rule for Gaussian classes, and the arithmetic that fits share with it."""
 
 from bdt._data import Floats
 from bdt.theory._axes import (

@@ -1,4 +1,4 @@
-"""Whitening the pooled covariance, and the discriminant axes that follow from it."""
+"""Whiten the pooled covariance, and find the discriminant axes that follow from it."""
 
 from math import fsum, sqrt
 
@@ -11,7 +11,7 @@ DEFAULT_TOL = 1e-4
 
 
 def degrees_of_freedom(counts: Integers, method: str) -> tuple[int, int]:
-    """The divisors of the scatter within classes and between them."""
+    """Return the divisors of the scatter within classes and between them."""
     total, classes = int(counts.sum()), len(counts)
     return (total, classes) if method == "mle" else (total - classes, classes - 1)
 
@@ -29,7 +29,10 @@ def pseudo_whitener(scatter_root: Floats, counts: Integers, method: str, tol: fl
 
 
 def discriminant_axes(between_root: Floats, whitener: Floats, tol: float) -> tuple[Floats, Floats]:
-    """The axes that whiten the classes and diagonalise the scatter between them, and its root on each."""
+    """Return the axes that whiten the classes and diagonalise the scatter between them.
+
+    The root of that scatter on each axis comes second.
+    """
     _, sizes, rotation = _svd(between_root @ whitener)
     kept = sizes > tol * sizes[0]
     return whitener @ rotation[kept].T, sizes[kept]
@@ -38,18 +41,24 @@ def discriminant_axes(between_root: Floats, whitener: Floats, tol: float) -> tup
 def weighted_axes(
     means: Floats, counts: Integers, prior: Floats, whitener: Floats, method: str, tol: float
 ) -> tuple[Floats, Floats]:
-    """lda's axes and their ratios of standard deviations, with the means weighted by the prior."""
+    """Return lda's axes and their ratios of standard deviations, with the means weighted by the prior."""
     sizes = np.sqrt(counts.sum() * prior / degrees_of_freedom(counts, method)[1])
     return discriminant_axes(sizes[:, None] * (means - weighted_centre(means, prior)), whitener, tol)
 
 
 def weighted_centre(means: Floats, weights: Floats) -> Floats:
-    """Summed exactly, like R's extended precision: far from zero, the last bit shifts the scores."""
+    """Return the weighted mean of the means.
+
+    It is summed exactly, like R's extended precision, since far from zero its last bit shifts the scores.
+    """
     return np.array([fsum(column) for column in (means.T * weights).tolist()])
 
 
 def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """A small one goes to LAPACK itself, because numpy's wrapper takes longer than the work."""
+    """Decompose a matrix.
+
+    A small one goes to LAPACK itself, as numpy's wrapper takes longer than the work.
+    """
     if 0 < matrix.size <= 400 and not (parts := dgesdd(matrix, full_matrices=False))[3]:
         return parts[0], parts[1], parts[2]
     return np.linalg.svd(matrix, full_matrices=False)

@@ -1,4 +1,4 @@
-"""The Bayes error of two Gaussians, and the bounds on it.
+"""Compute the Bayes error of two Gaussians, and the bounds on it.
 
 All three come from M(s) = ∫ (P₀ p₀)^s (P₁ p₁)^(1-s) dx, which has a closed form. Bhattacharyya's bound
 is M(1/2) and Chernoff's is the least M(s) on [0, 1]. Since min(1, r) is the inverse Mellin transform of
@@ -50,7 +50,7 @@ def bayes_error(pair: Pair) -> float:
 
 
 def error_rates(pair: Pair) -> tuple[float, float]:
-    """The share of each class that the Bayes rule gives to the other. Both priors must be above zero."""
+    """Return the share of each class that the Bayes rule gives to the other. No prior may be zero."""
     if not pair.curved.any():
         if (distance := np.linalg.norm(pair.shift)) == 0:
             return (0.0, 1.0) if pair.log_odds >= 0 else (1.0, 0.0)
@@ -63,7 +63,7 @@ def error_rates(pair: Pair) -> tuple[float, float]:
 
 
 def _integral(pair: Pair, factors: Callable[[Any], Any]) -> list[float]:
-    """The integral above, times each of some functions of s."""
+    """Compute the integral in this module's docstring, times each of some functions of s."""
     from scipy.optimize import brentq
 
     saddle = brentq(lambda s: _derivatives(pair, s)[0], _EDGE, 1 - _EDGE)
@@ -83,12 +83,12 @@ def _integral(pair: Pair, factors: Callable[[Any], Any]) -> list[float]:
         s += step
         if np.abs(values[:, -1] * s).max() < _NEGLIGIBLE * np.abs(total).max():
             # The lower half of the path is this one's mirror image.
-            return [float(each) for each in np.exp(peak) * total.imag / np.pi]
+            return [float(value) for value in np.exp(peak) * total.imag / np.pi]
     raise ArithmeticError("The Bayes error integral did not converge.")
 
 
 def _scaled(pair: Pair) -> tuple[Floats, Floats, Floats]:
-    """On each axis, the two variances and the squared shift, in units of the larger variance."""
+    """Return the two variances and the squared shift on each axis, in units of the larger variance."""
     excess = np.maximum(pair.log_variances, 0)
     with np.errstate(over="ignore"):
         squares = np.minimum((pair.shift * np.exp(-excess / 2)) ** 2, _FAR_ENOUGH)
@@ -111,7 +111,7 @@ def _log_integrand(pair: Pair, s: Any) -> Any:
 
 
 def _derivatives(pair: Pair, s: Any) -> tuple[Any, Any]:
-    """The first two derivatives of the integrand's log."""
+    """Return the first two derivatives of the integrand's log."""
     a, b, squares = _scaled(pair)
     blend = (1 - s) * a + s * b
     rate = (b - a) / blend

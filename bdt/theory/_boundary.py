@@ -1,4 +1,4 @@
-"""The decision boundary between two Gaussian classes."""
+"""Describe the decision boundary between two Gaussian classes."""
 
 from __future__ import annotations
 
@@ -16,9 +16,10 @@ from bdt.theory._pair import Pair
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    """Where g₀ - g₁ = x' quadratic x + linear' x + constant is zero. Get one from `GaussianRule.boundary`.
+    """This is where g₀ - g₁ = x' quadratic x + linear' x + constant is zero.
 
-    The first class wins where the left side is positive. R has no counterpart.
+    Get one from `GaussianRule.boundary`. The first class wins where the left side is positive. R has no
+    counterpart.
 
     Attributes
     ----------
@@ -41,13 +42,13 @@ class Boundary:
 
     @property
     def normal(self) -> Floats:
-        """The normal w = Σ⁻¹(μ₀ - μ₁) of a linear boundary w'(x - x0) = 0; shape (d,)."""
+        """Return the normal w = Σ⁻¹(μ₀ - μ₁) of a linear boundary w'(x - x0) = 0; shape (d,)."""
         self._require_linear("normal")
         return self.linear
 
     @property
     def x0(self) -> Floats:
-        """The point where a linear boundary cuts the line through the two means; shape (d,)."""
+        """Return the point where a linear boundary cuts the line through the two means; shape (d,)."""
         self._require_linear("x0")
         first, second = self._gaussians.means
         along = 0.5 + self._pair.log_odds / np.square(self._pair.shift).sum()

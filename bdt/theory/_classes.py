@@ -1,4 +1,4 @@
-"""Gaussian classes with their priors: what a rule knows, before it decides anything."""
+"""Hold Gaussian classes with their priors, which is what a rule knows before it decides anything."""
 
 from __future__ import annotations
 
@@ -102,28 +102,28 @@ class GaussianClasses:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        """The variables' names: those that the rule was given, or x1, x2, ..."""
+        """Return the variables' names: those that the rule was given, or x1, x2, ..."""
         numbered = ["x"] if self._columns.count == 1 else [f"x{j + 1}" for j in range(self._columns.count)]
         return tuple(map(str, self._columns.names or numbered))
 
     @property
     def covariances(self) -> Floats:
-        """Each class's Σ; shape (K, d, d)."""
+        """Return each class's Σ; shape (K, d, d)."""
         return self._for_each_class(self._roots.mT @ self._roots)
 
     @property
     def W(self) -> Floats:
-        """Each discriminant's quadratic term, -Σ⁻¹/2; shape (K, d, d)."""
+        """Return each discriminant's quadratic term, -Σ⁻¹/2; shape (K, d, d)."""
         return self._for_each_class(self._gaussians.whiteners @ self._gaussians.whiteners.mT / -2)
 
     @property
     def w(self) -> Floats:
-        """Each discriminant's linear term, Σ⁻¹μ; shape (K, d)."""
+        """Return each discriminant's linear term, Σ⁻¹μ; shape (K, d)."""
         return np.asarray(-2 * np.einsum("kij,kj->ki", self.W, self.means))
 
     @property
     def w0(self) -> Floats:
-        """Each discriminant's constant, its value at the origin; shape (K,)."""
+        """Return each discriminant's constant, its value at the origin; shape (K,)."""
         return np.asarray(self.discriminants(np.zeros((1, self._columns.count)))[0])
 
     @overload
@@ -194,7 +194,7 @@ class GaussianClasses:
         [[0.0], [1.0]]
         """
         chosen = [variables] if isinstance(variables, str | int | np.integer) else list(variables)
-        columns = [position_of(each, self._columns.names or self.variables, "variable") for each in chosen]
+        columns = [position_of(name, self._columns.names or self.variables, "variable") for name in chosen]
         if not 0 < len(columns) == len(set(columns)):
             raise BdtError("`variables` must name at least one variable, and none twice.")
         roots = np.array([stacked_root([root[:, columns]]) for root in self._roots])

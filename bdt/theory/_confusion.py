@@ -1,4 +1,4 @@
-"""P(decide i | truth j) under the rule of least risk, by the most exact means that the problem has."""
+"""Compute P(decide i | truth j) under the rule of least risk, by the most exact means available."""
 
 import numpy as np
 from scipy.special import ndtr, owens_t
@@ -48,7 +48,10 @@ def _of_two(densities: Densities, priors: Floats, loss: Floats) -> Floats:
 
 
 def _of_three(centres: Floats, log_weights: Floats) -> Floats:
-    """Each region is a wedge in the plane, and its chance is that of a bivariate normal (Owen, 1956)."""
+    """Compute the confusion of three classes with one covariance.
+
+    Each region is a wedge in the plane, and its chance is that of a bivariate normal (Owen, 1956).
+    """
     scores = centres @ centres.T + (log_weights - np.square(centres).sum(axis=1) / 2)[:, None]
     chances = np.empty((3, 3))
     for i in range(3):

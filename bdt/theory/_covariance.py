@@ -1,4 +1,7 @@
-"""Covariances, given or estimated, as upper-triangular roots R'R = Σ, of shape (1, d, d) or (K, d, d)."""
+"""Factor given or estimated covariances as upper-triangular roots, R'R = Σ.
+
+The roots have the shape (1, d, d) if the classes share one, and else (K, d, d).
+"""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, Literal, TypeAlias, get_args
@@ -55,7 +58,7 @@ def estimated_roots(summary: Summary, structure: str) -> Floats:
 
 
 def class_roots(summary: Summary, divisors: Integers) -> Floats:
-    """Each class's own covariance, refused where MASS's qda refuses it."""
+    """Return the root of each class's own covariance, and refuse it where MASS's qda does."""
     dimension = summary.predictors.count
     for label, moments in zip(summary.labels, summary.moments, strict=True):
         if moments.count <= dimension:
@@ -110,7 +113,10 @@ def _root(covariance: ArrayLike, owner: str, columns: Columns) -> Floats:
 
 
 def covariance_root(matrix: Floats) -> Floats | None:
-    """None unless it is positive definite by more than rounding, whatever the units."""
+    """Return a matrix's root, or None unless it is positive definite by more than rounding.
+
+    The test does not depend on the variables' units.
+    """
     if np.all(np.diag(matrix) > 0):
         spreads = np.sqrt(np.diag(matrix))
         if np.linalg.eigvalsh(matrix / np.outer(spreads, spreads))[0] > len(matrix) * RANK_TOLERANCE**2:

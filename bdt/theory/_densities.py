@@ -1,4 +1,4 @@
-"""The classes' densities, apart from any priors, and what a loss makes of them."""
+"""Hold the classes' densities, apart from any priors, and weigh them by a loss."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ class Densities:
 
     @cached_property
     def log_volumes(self) -> Floats:
-        """Of each whitener's columns: |Σ|^(-1/2), and still defined if a fit was collinear."""
+        """Return log |Σ|^(-1/2) from each whitener's columns, so that a collinear fit has one too."""
         whiteners = self.whiteners
         triangles = whiteners if not np.tril(whiteners, -1).any() else np.linalg.qr(whiteners, mode="r")
         return np.asarray(np.log(np.abs(np.diagonal(triangles, axis1=1, axis2=2))).sum(axis=1))
@@ -34,7 +34,10 @@ class Densities:
         return canonical_pair(self.weighted(priors), self.roots, priors, first, second)
 
     def in_the_span_of_the_means(self) -> "Densities":
-        """With one covariance, no other direction bears on a decision. The widest comes first."""
+        """Project the classes on the span of their means, with the widest direction first.
+
+        With one covariance, no other direction bears on a decision.
+        """
         centres = (self.means - self.means.mean(axis=0)) @ self.whiteners[0]
         left, sizes, _ = np.linalg.svd(centres, full_matrices=False)
         rank = max(1, int(np.count_nonzero(sizes > 1e-12 * sizes[0])))
@@ -42,19 +45,25 @@ class Densities:
 
 
 def regrets(loss: Floats) -> Floats:
-    """What each decision costs beyond the best one for that truth. It leads to the same decisions."""
+    """Return what each decision costs beyond the best one for that truth. It leads to the same decisions."""
     return np.asarray(loss - loss.min(axis=0))
 
 
 def costs_of_missing(loss: Floats) -> Floats | None:
-    """If every error on a class costs the same, the loss only reweights the priors, and by these."""
+    """Return the cost of an error on each class, or None unless all errors on a class cost the same.
+
+    Such a loss only reweights the priors, and by these costs.
+    """
     costs = regrets(loss).max(axis=0)
     return costs if np.array_equal(regrets(loss), costs * (1 - np.eye(len(loss)))) else None
 
 
 @np.errstate(divide="ignore", under="ignore")
 def merits(log_scores: Floats, loss: Floats | None) -> Floats:
-    """Scores of shape (K, n) whose largest marks the least risk. They stay apart far from the classes."""
+    """Return scores of shape (K, n) whose largest marks the least risk.
+
+    They stay apart far from the classes.
+    """
     if loss is None:
         return log_scores
     if (costs := costs_of_missing(loss)) is not None and costs.any():

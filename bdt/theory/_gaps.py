@@ -16,7 +16,7 @@ def checked_missing(missing: object) -> bool:
 
 
 class GapScores:
-    """The log scores of a table's rows that have gaps. A row with no value at all gets NaN.
+    """These are the log scores of a table's rows that have gaps. A row with no value at all gets NaN.
 
     `scorer_on` gives the log scores of the marginal model on some columns. It is called once a pattern.
     """

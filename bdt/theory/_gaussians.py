@@ -1,7 +1,7 @@
-"""The arithmetic that every rule and fit shares: distances, log scores and posteriors.
+"""Compute the distances, log scores and posteriors that every rule and fit shares.
 
-Points come in as rows, (n, p). Results go out with a row for each class, (K, n), because numpy
-reduces over a few long rows far faster than over many short ones.
+Points come in as rows, (n, p). Results go out with a row for each class, (K, n), because numpy reduces over a
+few long rows far faster than over many short ones.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,10 @@ _TIE = 1e-12
 
 @dataclass(frozen=True)
 class Gaussians:
-    """Classes scored by offsets[k] - |(x - means[k]) @ whiteners[k]|² / 2. One whitener serves them all."""
+    """These are classes, each scored by offsets[k] - |(x - means[k]) @ whiteners[k]|² / 2.
+
+    If there is only one whitener, it serves them all.
+    """
 
     means: Floats  # (K, p)
     whiteners: Floats  # (K, p, r), or (1, p, r) if shared
@@ -33,7 +36,7 @@ class Gaussians:
 
     @np.errstate(all="ignore")
     def distances(self, points: Floats, shifts: Floats | None = None) -> Floats:
-        """Squared Mahalanobis distances, from the means plus any `shifts` too small to add to them."""
+        """Return squared Mahalanobis distances from the means, plus any `shifts` too small to add to them."""
         columns = np.ascontiguousarray(points.T)
         centred, whitened = np.empty_like(columns), np.empty((self.whiteners.shape[2], len(points)))
         distances = np.empty((len(self.means), len(points)))
@@ -47,7 +50,7 @@ class Gaussians:
 
     @np.errstate(all="ignore")
     def log_distances(self, points: Floats) -> Floats:
-        """Their logs, which stay finite where the squares overflow."""
+        """Return the logs of the squared distances, which stay finite where the squares overflow."""
         logs = np.log(self.distances(points))
         huge = ~(logs.max(axis=0) < np.inf)
         if huge.any():
@@ -75,7 +78,7 @@ class Gaussians:
         return scores
 
     def _linear_scores(self, centred: Floats, centre: Floats, scale: Floats | None = None) -> Floats:
-        """With one covariance, the quadratic term is the same for every class and is left out."""
+        """Score classes with one covariance. The quadratic term is the same for all, and is left out."""
         targets = (self.means - centre) @ self.whiteners[0]
         scores: Floats = (targets @ self.whiteners[0].T) @ centred.T
         if scale is not None:
@@ -115,7 +118,7 @@ class Gaussians:
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
-    """Euclidean, for points that are whitened already; shape (K, n)."""
+    """Return squared Euclidean distances, for points that are whitened already; shape (K, n)."""
     columns = np.ascontiguousarray(points.T)
     return np.array([np.square(columns - centre[:, None]).sum(axis=0) for centre in centres])
 
@@ -130,7 +133,7 @@ def posteriors(log_scores: Floats) -> Floats:
 
 
 def first_best(values: Floats) -> Integers:
-    """The class with the highest value, the first of any that tie, or -1 where values are NaN."""
+    """Return the class with the highest value, the first of any that tie, or -1 where values are NaN."""
     best = values.max(axis=0)
     good_enough = values >= best - _TIE * np.abs(best)
     # This is argmax(axis=0), which numpy does ten times as slowly over a few long rows.
@@ -140,6 +143,6 @@ def first_best(values: Floats) -> Integers:
 
 
 def decisions(posterior: Floats, loss: Floats | None = None, reject: float | None = None) -> Integers:
-    """The class of least risk, or -1 where the best posterior is under `reject` (Chow, 1970)."""
+    """Return the class of least risk, or -1 where the best posterior is under `reject` (Chow, 1970)."""
     codes = first_best(posterior if loss is None else -loss @ posterior)
     return codes if reject is None else np.where(posterior.max(axis=0) < reject, -1, codes)

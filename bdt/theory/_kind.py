@@ -9,12 +9,12 @@ from bdt.theory._pair import Pair
 
 
 class BoundaryKind(StrEnum):
-    """The shape of a `Boundary`. Each member equals its text, as in ``kind == "parabola"``.
+    """This is the shape of a `Boundary`. Each member equals its text, as in ``kind == "parabola"``.
 
-    In any dimension: point, empty (one class wins everywhere) and everywhere (the two always tie).
-    In one: two points. In two: line, parallel lines, crossing lines, circle, ellipse, parabola and
-    hyperbola. Above two: the families from hyperplane to cylinder, and flat (a line or other subspace
-    that the classes touch on but do not cross).
+    In any dimension it may be point, empty (one class wins everywhere) or everywhere (the two always tie). In
+    one it may be two points. In two it may be line, parallel lines, crossing lines, circle, ellipse, parabola
+    or hyperbola. Above two there are the families from hyperplane to cylinder, and flat (a line or other
+    subspace that the classes touch on but do not cross).
     """
 
     EMPTY = "empty"
@@ -54,7 +54,10 @@ _IN_LOW_DIMENSIONS = {
 
 
 def kind_of(pair: Pair, quadratic: Floats) -> BoundaryKind:
-    """Only roundness is judged in the user's coordinates; all else is judged in the pair's own."""
+    """Classify a boundary.
+
+    Only roundness is judged in the user's coordinates, and all else in the pair's own.
+    """
     family = _family(pair)
     if family is BoundaryKind.ELLIPSOID:
         curvatures = np.abs(np.linalg.eigvalsh(quadratic))
@@ -86,17 +89,27 @@ def _family(pair: Pair) -> BoundaryKind:
 
     opens_upward = variances < 1
     if opens_upward.any() and not opens_upward.all():
-        if through_centre and rank == 2:
-            return BoundaryKind.CROSSING_HYPERPLANES
-        if rank < dimension:
-            return BoundaryKind.CYLINDER
-        return BoundaryKind.CONE if through_centre else BoundaryKind.HYPERBOLOID
+        return _indefinite_quadric(rank, dimension, through_centre)
+    if not through_centre and opens_upward.all() == (at_centre > 0):
+        return BoundaryKind.EMPTY
+    return _definite_quadric(rank, dimension, through_centre)
+
+
+def _indefinite_quadric(rank: int, dimension: int, through_centre: bool) -> BoundaryKind:
+    """Name a quadric that curves up along some axes and down along others."""
+    if through_centre and rank == 2:
+        return BoundaryKind.CROSSING_HYPERPLANES
+    if rank < dimension:
+        return BoundaryKind.CYLINDER
+    return BoundaryKind.CONE if through_centre else BoundaryKind.HYPERBOLOID
+
+
+def _definite_quadric(rank: int, dimension: int, through_centre: bool) -> BoundaryKind:
+    """Name a quadric that curves the same way along all its curved axes, and that is not empty."""
     if through_centre:
         if rank == dimension:
             return BoundaryKind.POINT
         return BoundaryKind.HYPERPLANE if rank == 1 else BoundaryKind.FLAT
-    if opens_upward.all() == (at_centre > 0):
-        return BoundaryKind.EMPTY
     if rank == 1:
         return BoundaryKind.PARALLEL_HYPERPLANES
     return BoundaryKind.ELLIPSOID if rank == dimension else BoundaryKind.CYLINDER

@@ -1,4 +1,4 @@
-"""Where the decision changes, in one dimension."""
+"""Find where the decision changes, in one dimension."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ _PIECES, _ROUNDS = 16, 14  # which narrow a cell down to rounding
 def intervals(
     densities: Densities, priors: Floats, loss: Floats | None, also: ArrayLike = ()
 ) -> tuple[Floats, Integers]:
-    """The m points where the decision changes, and the m + 1 decisions. It looks among `also`, too."""
+    """Return the m points where the decision changes, and the m + 1 decisions. It looks among `also`, too."""
     gaussians = densities.weighted(priors)
     points = np.union1d(densities.means + _GRID / np.abs(densities.whiteners[:, 0]), also)
     for _ in range(_ROUNDS):

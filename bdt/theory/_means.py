@@ -1,4 +1,4 @@
-"""The means of a rule's classes, and their labels, in the forms that users give them."""
+"""Read the means of a rule's classes, and their labels, in the forms that users give them."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Two Gaussians in the coordinates where they are simplest."""
+"""Put two Gaussians in the coordinates where they are simplest."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ _MOST_TOLERANCE = 1e-4
 
 @dataclass(frozen=True)
 class Pair:
-    """N(0, I) against N(shift, diag(variances)).
+    """This is N(0, I) against N(shift, diag(variances)).
 
     An affine map takes any two Gaussians to this form. Whatever is computed from it is therefore the same
     after a rotation or a change of units.
@@ -29,7 +29,7 @@ class Pair:
 
     @property
     def curved(self) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-        """The axes along which the variances differ."""
+        """Mark the axes along which the variances differ."""
         return np.asarray(np.abs(np.log(self.variances)) > self.curvature_tolerance)
 
     @property

@@ -1,4 +1,4 @@
-"""Priors that are chosen for their error rates: the minimax rule's, and Neyman and Pearson's."""
+"""Choose priors for their error rates, as the minimax rule and Neyman and Pearson's do."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,7 @@ def neyman_pearson_priors(densities: Densities, alpha: float) -> Floats:
 
 
 def minimax_priors(densities: Densities) -> Floats:
-    """Those under which every class has the same error rate."""
+    """Find the priors under which every class has the same error rate."""
     classes = len(densities.means)
     if classes == 2:
         return _two_priors(densities, lambda first, second: first - second)
@@ -33,7 +33,7 @@ def minimax_priors(densities: Densities) -> Floats:
     )
 
     def excess(logs: Floats, is_rough: bool) -> Floats:
-        """Each class's error rate, less the Bayes error."""
+        """Return each class's error rate, less the Bayes error."""
         rates = (confusion(densities, softmax(logs), loss, is_rough) * loss).sum(axis=0)
         return np.asarray(rates - softmax(logs) @ rates)
 
@@ -60,7 +60,10 @@ def minimax_priors(densities: Densities) -> Floats:
 
 
 def _two_priors(densities: Densities, miss: Callable[[float, float], float]) -> Floats:
-    """The priors at which a function of the two error rates is zero. It falls as the first prior rises."""
+    """Find the priors at which a function of the two error rates is zero.
+
+    It falls as the first prior rises.
+    """
     from scipy.optimize import brentq  # slow to import
 
     def at(log_odds: float) -> float:

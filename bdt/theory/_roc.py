@@ -1,4 +1,4 @@
-"""A ROC curve, and the exact one of two Gaussian classes."""
+"""Define a ROC curve, and compute the exact one of two Gaussian classes."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ _LEVELS = np.concatenate([[0.0005, 0.002, 0.005], np.linspace(0.01, 0.99, 50), [
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """The result of `roc`, or of `GaussianRule.roc`. R: an object of class ``"roc"``.
+    """This is the result of `roc`, or of `GaussianRule.roc`. R: an object of class ``"roc"``.
 
     Attributes
     ----------
@@ -40,7 +40,7 @@ class Roc:
 
 
 def exact_roc(pair: Pair, positive: Hashable) -> Roc:
-    """The thresholds are on the second class's posterior."""
+    """Compute the ROC curve of two Gaussians, with thresholds on the second class's posterior."""
     cuts, spreads = _cuts(pair), np.exp(pair.log_variances / 2)
     rates = [error_rates(replace(pair, priors=(expit(cut), expit(-cut)))) for cut in cuts]
     first, second = np.transpose([(1, 0), *rates, (0, 1)])

@@ -1,4 +1,4 @@
-"""The Bayes decision rule for Gaussian classes."""
+"""Define the Bayes decision rule for Gaussian classes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A rule's confusion by quasi-Monte Carlo, where it has no closed form.
+"""Estimate a rule's confusion by quasi-Monte Carlo, where it has no closed form.
 
 One Sobol' point z gives a point μ + z R of every class, and so does -z. Every log density there is a
 quadratic in z, so one matrix product scores them all. Each point counts towards every class, by that class's
@@ -18,7 +18,7 @@ _WORK = 2**32
 
 
 def sampled_confusion(densities: Densities, priors: Floats, loss: Floats, is_rough: bool = False) -> Floats:
-    """One estimate for each of several scrambles, which are the same on every call; shape (8, K, K)."""
+    """Return an estimate for each of several scrambles, the same on every call; shape (8, K, K)."""
     from scipy.stats import qmc  # slow to import
 
     classes, dimension = densities.means.shape
@@ -50,11 +50,14 @@ def sampled_confusion(densities: Densities, priors: Floats, loss: Floats, is_rou
 
 
 def _coefficients(densities: Densities) -> tuple[Floats, Floats]:
-    """Row (k, j) is log p_k - log p_j at class j's point: its terms in 1 and z z', and its terms in z."""
+    """Return the terms in 1 and z z', and those in z, of the log ratios of densities.
+
+    Row (k, j) is log p_k - log p_j at class j's point.
+    """
     means, (classes, dimension) = densities.means, densities.means.shape
     whiteners, roots = (
-        np.broadcast_to(each, (classes, dimension, dimension))
-        for each in (densities.whiteners, densities.roots)
+        np.broadcast_to(stack, (classes, dimension, dimension))
+        for stack in (densities.whiteners, densities.roots)
     )
     volumes = np.broadcast_to(densities.log_volumes, classes)
     rows, columns = np.triu_indices(0 if densities.shared else dimension)
@@ -71,7 +74,7 @@ def _coefficients(densities: Densities) -> tuple[Floats, Floats]:
 
 
 def _counted(log_densities: Floats, weights: Floats) -> Floats:
-    """For each decision, the sum of each class's share of the density at the points that get it."""
+    """Sum, for each decision, each class's share of the density at the points that get that decision."""
     log_densities -= log_densities.max(axis=0)
     shares = np.exp(np.maximum(log_densities, -60, out=log_densities), out=log_densities)
     shares /= shares.sum(axis=0)

@@ -1,4 +1,4 @@
-"""The cases for the library's ports. An article's own cases live beside its code, in `reproduce`."""
+"""Gather the cases for the library's ports. An article's own cases are beside its code, in `reproduce`."""
 
 from r_reference.case import Case
 from r_reference.cases import (

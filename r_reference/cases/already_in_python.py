@@ -1,4 +1,4 @@
-"""The rows of docs/from-r.md that need no function of ours."""
+"""Check the rows of docs/from-r.md that need no function of ours."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""caret's confusionMatrix and pROC's roc."""
+"""Check caret's confusionMatrix and pROC's roc."""
 
 from typing import Any
 
@@ -15,8 +15,8 @@ _KAPPA_IS_A_DIFFERENCE = Standard(signed=("Kappa",))
 
 
 def labels_for(counts: Any, levels: list[str]) -> dict[str, Any]:
-    """Predictions and true classes that make this table."""
-    rows, columns = (np.repeat(each.ravel(), np.ravel(counts)) for each in np.indices(np.shape(counts)))
+    """Return predictions and true classes that make this table."""
+    rows, columns = (np.repeat(indices.ravel(), np.ravel(counts)) for indices in np.indices(np.shape(counts)))
     return {
         "data": pd.Categorical.from_codes(rows, pd.Index(levels)),
         "reference": pd.Categorical.from_codes(columns, pd.Index(levels)),
@@ -26,7 +26,7 @@ def labels_for(counts: Any, levels: list[str]) -> dict[str, Any]:
 def confusion_case(
     name: str, inputs: dict[str, Any], agree: Standard = _KAPPA_IS_A_DIFFERENCE, **options: Any
 ) -> Case:
-    """Each overall statistic is a part of its own, so that a p-value is held to its own size."""
+    """Make a case in which each overall statistic is a part, so that a p-value is held to its own size."""
 
     def python(**labels: Any) -> dict[str, Any]:
         result = bdt.confusion_matrix(**labels, **options)

@@ -1,4 +1,4 @@
-"""Inputs that are the same on every machine: literals, R-exact draws, and arithmetic without BLAS."""
+"""Make inputs that are the same on every machine, from literals, R's draws and arithmetic without BLAS."""
 
 from typing import Any
 
@@ -36,7 +36,10 @@ def normals(seed: int, rows: int, columns: int) -> NDArray[np.float64]:
 
 
 def classes(seed: int, sizes: list[int], variables: int) -> dict[str, Any]:
-    """Overlapping classes of correlated variables, in shuffled rows, each with its own centre and spreads."""
+    """Make overlapping classes of correlated variables, in shuffled rows.
+
+    Each has its own centre and spreads.
+    """
     rng = bdt.RRandom(seed)
     codes = rng.sample(np.repeat(np.arange(len(sizes)), sizes))
     centres = rounded_normals(rng, len(sizes), variables)
@@ -47,7 +50,7 @@ def classes(seed: int, sizes: list[int], variables: int) -> dict[str, Any]:
 
 
 def nearly_collinear(seed: int, sizes: list[int]) -> dict[str, Any]:
-    """The standardised residuals have a condition number a little above 1,000."""
+    """Make classes whose standardised residuals have a condition number a little above 1,000."""
     data = classes(seed, sizes, 4)
     x = data["x"]
     x[:, 3] = x[:, 0] + x[:, 1] + 3e-3 * x[:, 3]
@@ -61,7 +64,7 @@ def with_an_outlier(seed: int) -> dict[str, Any]:
 
 
 def mixed_frame() -> pd.DataFrame:
-    """Numbers, text, a factor in an order of its own, booleans, and awkward names."""
+    """Make a table of numbers, text, a factor in an order of its own, booleans, and awkward names."""
     rng, data = bdt.RRandom(8), classes(7, [30, 25, 35], 3)
     return pd.DataFrame(
         {

@@ -1,4 +1,4 @@
-"""density, bandwidth.nrd, kde2d, bin2 and ash2."""
+"""Check density, bandwidth.nrd, kde2d, bin2 and ash2."""
 
 from typing import Any
 

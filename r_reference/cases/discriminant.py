@@ -1,4 +1,4 @@
-"""lda and qda on matrices: fits, predictions, leave-one-out and the random stream."""
+"""Check lda and qda on matrices: fits, predictions, leave-one-out and the random stream."""
 
 from dataclasses import replace
 from functools import partial

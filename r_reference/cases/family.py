@@ -1,4 +1,4 @@
-"""The robust and regularized fits, and the tests of normality."""
+"""Check the robust and regularized fits, and the tests of normality."""
 
 from typing import Any
 
@@ -39,7 +39,10 @@ def robust_case(
 def rda_case(
     name: str, inputs: dict[str, Any], gamma: float, lambda_: float, agree: Standard = POSTERIORS
 ) -> Case:
-    """klaR is not built for this R, so R's side is the definition. The tests hold klaR's own numbers."""
+    """Check rda against its definition, as klaR is not built for this R.
+
+    The tests hold klaR's own numbers.
+    """
     r = f"""classes <- split(data.frame(x), grouping)
         some <- x[seq(1, nrow(x), 3), , drop = FALSE]
         scatters <- lapply(classes, function(own) cov(own) * (nrow(own) - 1))
@@ -58,7 +61,10 @@ def rda_case(
 
 
 def mardia_case(name: str, x: Any, agree: Standard = P_VALUES) -> Case:
-    """psych's own p for kurtosis loses its digits in the tail, so there R's is taken from its statistic."""
+    """Check Mardia's test.
+
+    psych's p for kurtosis loses digits in the tail, so it is taken from the statistic.
+    """
     parts = ", ".join(f"{part} = unname(m${part.replace('_', '.')})" for part in _MARDIA)
     r = f"m <- psych::mardia(x, plot = FALSE); list({parts}, p_kurt = 2 * pnorm(-abs(m$kurtosis)))"
     return Case(name, r, lambda x: vars(bdt.mardia(x)), {"x": x}, agree)

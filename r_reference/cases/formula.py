@@ -1,4 +1,4 @@
-"""The formula interface: R's columns, R's names for them, and R's handling of incomplete rows."""
+"""Check the formula interface: R's columns, R's names for them, and R's handling of incomplete rows."""
 
 from typing import Any
 

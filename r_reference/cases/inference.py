@@ -1,4 +1,4 @@
-"""A fit's summary, distances and losses, Box's M and stepwise selection, against `scripts/inference.R`."""
+"""Check a fit's summary, distances and losses, Box's M and selection, against `scripts/inference.R`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The bars that ldahist draws."""
+"""Check the bars that ldahist draws."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""ginv, cov and the iris data."""
+"""Check ginv, cov and the iris data."""
 
 import numpy as np
 

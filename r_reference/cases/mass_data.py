@@ -1,4 +1,4 @@
-"""lda and qda on the data sets that come with MASS. They are read from R, so these cases run live only."""
+"""Check lda and qda on the data sets that come with MASS. They are read from R, so these run live only."""
 
 from typing import Any
 

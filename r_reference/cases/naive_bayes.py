@@ -1,4 +1,4 @@
-"""e1071's naiveBayes."""
+"""Check e1071's naiveBayes."""
 
 from functools import partial
 from typing import Any
@@ -27,7 +27,7 @@ def naive_bayes_case(
     agree: Standard = POSTERIORS,
     threshold: float | None = None,
 ) -> Case:
-    """The inputs are `data` and `newdata` with a formula, and otherwise `x`, `grouping` and `newdata`."""
+    """Make a case from `data` and `newdata` with a formula, or else from `x`, `grouping` and `newdata`."""
 
     def python(newdata: Any, **given: Any) -> dict[str, Any]:
         fit = bdt.naive_bayes(**given, formula=formula, laplace=laplace)

@@ -1,4 +1,4 @@
-"""Python's side of the helpers in `scripts/common.R`."""
+"""Supply Python's side of the helpers in `scripts/common.R`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -37,7 +37,7 @@ def prediction_parts(
 
 
 def as_text(labels: Any) -> Array:
-    """R: ``as.character``."""
+    """Spell labels as R's ``as.character`` does."""
     return unnamed(
         np.array([None if pd.isna(label) else as_character(label) for label in labels.tolist()], dtype=object)
     )
@@ -52,7 +52,7 @@ def printed(fit: object) -> list[str]:
 
 
 def r_arguments(options: dict[str, Any]) -> str:
-    """Keyword arguments, spelt for R and ready to follow the positional ones."""
+    """Spell keyword arguments for R, ready to follow the positional ones."""
 
     def spelt(value: Any) -> str:
         if isinstance(value, list | tuple):

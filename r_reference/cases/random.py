@@ -1,4 +1,4 @@
-"""set.seed, R's distributions, sample, mvrnorm and rmvnorm."""
+"""Check set.seed, R's distributions, sample, mvrnorm and rmvnorm."""
 
 import math
 from typing import Any, Literal
@@ -26,7 +26,7 @@ TIED_WEIGHTS = np.array([2.0, 1, 2, 0, 3, 1, 1, 2, 3, 2, 1])
 
 
 def passed_on(inputs: dict[str, Any]) -> str:
-    """Arguments under R's names, so that `na_rm` is na.rm and `lambda_` is lambda."""
+    """Spell arguments under R's names, so that `na_rm` is na.rm and `lambda_` is lambda."""
     return ", ".join(f"{name.rstrip('_').replace('_', '.')} = {name}" for name in inputs)
 
 
@@ -42,7 +42,7 @@ def draw_case(
     kind: Literal["Rejection", "Rounding"] = "Rejection",
     agree: Standard = BIT_FOR_BIT,
 ) -> Case:
-    """One call of a generator, and then a uniform to show that the stream is left where R leaves it."""
+    """Check one call of a generator, and then a uniform, to show that the stream is where R leaves it."""
 
     def python(**arguments: Any) -> dict[str, Any]:
         rng = bdt.RRandom(seed, sample_kind=kind)
@@ -66,7 +66,7 @@ def _mvrnorm_case(
 
 
 def _centre() -> Any:
-    """The middle 85% of normals need only arithmetic."""
+    """Return the middle 85% of some normals, which need only arithmetic."""
     normals = bdt.RRandom(2024).rnorm(500)
     return normals[np.abs(normals) < 1.43]
 
@@ -93,7 +93,7 @@ def _short_run(name: str, parameters: dict[str, Any]) -> Case:
 
 
 def _long_run(function: str, **parameters: Any) -> Case:
-    """One wrong turn in any rare branch would put the stream out of step for good."""
+    """Check a long run, in which one wrong turn in a rare branch would put the stream out of step."""
 
     def python() -> dict[str, Any]:
         rng = bdt.RRandom(5)
@@ -112,7 +112,7 @@ def _long_run(function: str, **parameters: Any) -> Case:
 
 
 def in_bulk(name: str, function: str, seed: int, n: int, **parameters: Any) -> Case:
-    """Many draws, held by sums over their bytes, which a change in any one bit would move."""
+    """Check many draws by sums over their bytes, which a change in any one bit would move."""
 
     def python(**arguments: Any) -> dict[str, Any]:
         rng = bdt.RRandom(seed)
@@ -127,7 +127,7 @@ def in_bulk(name: str, function: str, seed: int, n: int, **parameters: Any) -> C
 
 
 def _in_bulk_to_the_last_bits(name: str, function: str, seed: int, n: int, **parameters: Any) -> Case:
-    """Many draws, held by sums that a change in their last bits hardly moves, and any larger change does.
+    """Check many draws by sums that only a change above their last bits would move.
 
     The first four bytes of a double hold its sign, its exponent and six digits, and are summed exactly. The
     mantissas are summed in blocks, so that a tiny draw counts as much as a huge one.

@@ -1,4 +1,4 @@
-"""caret's `train`, and the permutation test beside a plain loop."""
+"""Check caret's `train`, and the permutation test beside a plain loop."""
 
 from typing import Any
 
@@ -59,7 +59,10 @@ def train_case(
 
 
 def permutation_case(name: str, inputs: dict[str, Any], method: str, n: int, seed: int = 1) -> Case:
-    """With groups, R's loop shuffles whole groups if each has one class, and otherwise within each."""
+    """Check a permutation test against a loop in R.
+
+    With groups, the loop shuffles whole groups if each has one class, and otherwise shuffles within each.
+    """
 
     def python(x: Any, grouping: Any, groups: Any = None) -> dict[str, Any]:
         test = bdt.permutation_test(

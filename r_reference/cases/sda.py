@@ -1,4 +1,4 @@
-"""Shrinkage discriminant analysis."""
+"""Check shrinkage discriminant analysis."""
 
 from dataclasses import replace
 from typing import Any
@@ -15,7 +15,7 @@ LINEAR_TERMS = replace(POSTERIORS, signed=("alpha", "beta"))
 
 
 def sda_case(name: str, inputs: dict[str, Any], agree: Standard = LINEAR_TERMS) -> Case:
-    """sda's own predict rounds to seven decimals, so R's posteriors come from its alpha and beta."""
+    """Check sda. Its own predict rounds to seven decimals, so R's posteriors come from its alpha and beta."""
 
     def python(x: Any, grouping: Any, newdata: Any) -> dict[str, Any]:
         fit = bdt.sda(x, grouping)

@@ -1,4 +1,4 @@
-"""factor, and the stratified splits of caret and caTools."""
+"""Check factor, and the stratified splits of caret and caTools."""
 
 from typing import Any
 
@@ -56,7 +56,7 @@ def split_case(
 
 
 def factor_case(name: str, x: Any) -> Case:
-    """Our cases run under LC_ALL=C, so the English order is asked for by name."""
+    """Check a factor. The cases run under LC_ALL=C, so the English order is asked for by name."""
     r = 'factor(x, stringi::stri_sort(unique(x), locale = "en_US"))'
     return Case(name, r, bdt.factor, {"x": x})
 

@@ -1,1 +1,1 @@
-"""The LDA article: a simulation, its densities, and hand-made rules for pairs of iris features."""
+"""Redo the LDA article: a simulation, its densities, and hand-made rules for pairs of iris features."""

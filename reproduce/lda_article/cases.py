@@ -1,4 +1,4 @@
-"""Every step of the article against R, and its two printed rules against its own digits."""
+"""Check every step of the article against R, and its two printed rules against its own digits."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +20,7 @@ PRINTED_IRIS_RULE = (-0.0241617812271933, 0.00198176338720263, 0.003249354779899
 
 
 def cases(seed: int) -> list[Case]:
-    """Fixtures exist for the default seed only."""
+    """Return the article's cases for a seed. Fixtures exist for the default seed only."""
 
     def step(name: str, r: str, part: Callable[[Simulation], Any]) -> Case:
         return Case(
@@ -51,8 +51,8 @@ def cases(seed: int) -> list[Case]:
             "dev.off(); unlist(ticks)",
             lambda run: [
                 tick
-                for each in run.kde
-                for axis in (each.x, each.y)
+                for density in run.kde
+                for axis in (density.x, density.y)
                 for tick in r_choices.ticks(r_choices.padded(axis))
             ],
         ),
@@ -67,7 +67,7 @@ def cases(seed: int) -> list[Case]:
 
 
 def pairs_in_r(r: StoredR | LiveR) -> dict[tuple[str, str], dict[str, Any]]:
-    """R's own numbers for each iris pair, by paths such as "corrected$line". A stale answer is left out."""
+    """Return R's numbers for each iris pair, by paths such as "corrected$line", but for any stale answer."""
     found = {}
     for pair in PAIRS:
         with suppress(FixtureError):
@@ -81,7 +81,7 @@ def _pair_case(pair: tuple[str, str]) -> Case:
 
 
 def printed_checks() -> list[Check]:
-    """As numbers, not as text: the last of the 15 printed digits depends on the BLAS."""
+    """Check the printed rules as numbers, since the last of their 15 digits depends on the BLAS."""
     rules = {
         "simulation": (simulate(DEFAULT_SEED).rules["as printed"], PRINTED_SIMULATION_RULE),
         "iris": (iris_pair(PAIRS[0]).as_written, PRINTED_IRIS_RULE),

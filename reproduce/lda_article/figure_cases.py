@@ -1,4 +1,4 @@
-"""What each of the article's figures draws, against what R drew.
+"""Check what each of the article's figures draws against what R drew.
 
 Our side is read back from matplotlib's artists, and R's from its device's display list. So a mistake in the
 drawing itself, such as a grid that is not transposed, fails a check even if every number before it is right.
@@ -58,7 +58,7 @@ def _panels_of(name: str, seed: int) -> Sequence[Panel]:
 
 
 def _points(layers: Sequence[Layer]) -> dict[str, Any]:
-    """The groups are numbered as they come from the left, so that their colours do not matter."""
+    """Describe the points. Groups are numbered as they come from the left, so that colours do not matter."""
     x, y = np.hstack([[layer.x, layer.y] for layer in layers])
     looks = np.repeat([layer.look for layer in layers], [len(layer) for layer in layers])
     rows = np.lexsort([y, x])

@@ -1,4 +1,4 @@
-"""The article's figures, drawn as R draws them, and two of our own that show the corrections."""
+"""Draw the article's figures as R does, and two of our own that show the corrections."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The article's six pairs of iris measurements, with R's numbers beside ours."""
+"""Report the article's six pairs of iris measurements, with R's numbers beside ours."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -14,7 +14,7 @@ RPairs: TypeAlias = Mapping[tuple[str, str], Mapping[str, Any]]
 
 
 def iris_section(pairs: Pairs, in_r: RPairs, figure: Callable[[str, str], ReportFigure]) -> Section:
-    """`figure` takes the name of one of the article's figures and a caption, and draws it beside R's."""
+    """Make the section. `figure` takes a figure's name and caption, and draws it beside R's."""
     accuracies = [
         [
             ", ".join(names),

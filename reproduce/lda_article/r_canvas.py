@@ -35,7 +35,10 @@ def region(
     margins: tuple[float, float, float, float] = _MARGINS,
     scale: float = 1,
 ) -> Axes:
-    """The region inside a cell's margins: left, bottom, width and height, as shares of the figure."""
+    """Add an Axes inside a cell's margins.
+
+    `cell` is left, bottom, width and height, as shares of the figure.
+    """
     bottom, left, top, right = _LINE * scale * np.array(margins) / np.tile(figure.get_size_inches()[::-1], 2)
     return figure.add_axes((cell[0] + left, cell[1] + bottom, cell[2] - left - right, cell[3] - bottom - top))
 
@@ -43,7 +46,7 @@ def region(
 def frame(
     axes: Axes, xlim: ArrayLike, ylim: ArrayLike, names: tuple[str, str], title: str = "", scale: float = 1
 ) -> None:
-    """The box, ticks and titles."""
+    """Draw the box, the ticks and the titles."""
     for axis, limits, name in zip((axes.xaxis, axes.yaxis), (xlim, ylim), names, strict=True):
         marks = r_choices.ticks(limits)
         axis.set_ticks(marks, format_numbers(marks))
@@ -61,7 +64,7 @@ def limits_of(values: ArrayLike) -> tuple[float, float]:
 
 
 def points(axes: Axes, xy: ArrayLike, pch: int, colour: str, scale: float = 1) -> None:
-    """R's symbols 1 (circle), 8 (star), 19 (disc) and 21 (disc without an edge)."""
+    """Draw points with R's symbols 1 (circle), 8 (star), 19 (disc) or 21 (disc without an edge)."""
     axes.plot(
         *np.transpose(xy),
         linestyle="",
@@ -83,7 +86,7 @@ def abline(axes: Axes, line: Floats, **style: Any) -> None:
 def contour(
     axes: Axes, density: bdt.Density, labelled: bool, palette: Sequence[str] = CONTOUR_COLOURS
 ) -> None:
-    """Each level takes the colour of its place in the list, even where it draws nothing."""
+    """Draw contours. Each level takes the colour of its place in the list, even where it draws nothing."""
     levels = pretty(density.z, 10)
     colours = np.resize(palette, len(levels))
     inside = (levels > density.z.min()) & (levels < density.z.max())
@@ -117,7 +120,7 @@ def box_of(density: bdt.Density) -> Floats:
 
 
 def persp(density: bdt.Density, names: tuple[str, str, str]) -> Figure:
-    """The surface at the article's angles, painted from the back to the front."""
+    """Draw the surface at the article's angles, painted from the back to the front."""
     box = box_of(density)
     matrix = r_choices.view(box, THETA, PHI)
 

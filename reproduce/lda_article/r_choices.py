@@ -1,4 +1,4 @@
-"""What R's graphics choose for themselves: levels, ticks, limits, palettes and the 3-D view."""
+"""Choose levels, ticks, limits, palettes and the 3-D view as R's graphics do."""
 
 import colorsys
 from collections.abc import Iterable
@@ -19,13 +19,13 @@ _XYZ_TO_SRGB = np.array(
 
 
 def padded(values: ArrayLike) -> Floats:
-    """An axis's limits: the range, widened by 4% on each side."""
+    """Return an axis's limits, which are the range widened by 4% on each side."""
     ends = np.array([np.min(values), np.max(values)], dtype=float)
     return np.asarray(ends + np.ptp(ends) * np.array([-0.04, 0.04]))
 
 
 def ticks(limits: ArrayLike) -> Floats:
-    """R: ``axTicks``."""
+    """Return an axis's ticks. R: ``axTicks``."""
     candidates, slack = pretty(limits, 5, _AXIS_CUTS), _SLACK * np.ptp(limits)
     return np.asarray(
         candidates[(candidates >= np.min(limits) - slack) & (candidates <= np.max(limits) + slack)]
@@ -33,7 +33,7 @@ def ticks(limits: ArrayLike) -> Floats:
 
 
 def topo_colors(n: int, alpha: float) -> list[str]:
-    """R: ``topo.colors``."""
+    """Return the palette of R's ``topo.colors``."""
     third = n // 3
     hues = [*np.linspace(43, 31, n - 2 * third), *np.linspace(23, 11, third), *np.linspace(10, 6, third)]
     saturations = [1] * (n - third) + [*np.linspace(1, 0.3, third)]
@@ -43,7 +43,10 @@ def topo_colors(n: int, alpha: float) -> list[str]:
 
 
 def yellow_to_red(n: int) -> list[str]:
-    """filled.contour's palette, a path through HCL space. R: ``hcl.colors(n, "YlOrRd", rev = TRUE)``."""
+    """Return filled.contour's palette, a path through HCL space.
+
+    R: ``hcl.colors(n, "YlOrRd", rev = TRUE)``.
+    """
     along = np.linspace(0, 1, n)
     hue, luminance = np.radians(85 - 80 * along), 99 - 74 * along**1.3
     peak = 1 / (1 + abs(180 - 75) / abs(180 - 40))
@@ -59,7 +62,10 @@ def yellow_to_red(n: int) -> list[str]:
 
 
 def view(box: Floats, theta: float, phi: float) -> Floats:
-    """The 4 × 4 matrix from rows (x, y, z, 1) in `box`, of shape (3, 2), to the screen. R: ``persp``."""
+    """Return the 4 × 4 matrix from rows (x, y, z, 1) in `box`, of shape (3, 2), to the screen.
+
+    R: ``persp``.
+    """
     to_cube = np.diag([*2 / np.ptp(box, axis=1), 1])
     to_cube[3, :3] = -box.sum(axis=1) / np.ptp(box, axis=1)
     to_eye, perspective = np.eye(4), np.eye(4)

@@ -1,4 +1,4 @@
-"""The first part of the report: the LDA article, in its own order."""
+"""Write the first part of the report, which follows the LDA article in its own order."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -12,7 +12,10 @@ from reproduce.lda_article.workflow import IrisPair, LinearRule, Simulation
 
 
 class LdaArticle:
-    """One run of the article. `r_pictures` are R's renderings of the same run, where there are any."""
+    """This is one run of the article.
+
+    `r_pictures` are R's renderings of the same run, where there are any.
+    """
 
     def __init__(self, seed: int, r_pictures: Mapping[str, bytes], r_pairs: RPairs) -> None:
         self._seed, self._r_pictures, self._r_pairs = seed, r_pictures, r_pairs
@@ -23,7 +26,7 @@ class LdaArticle:
 
     def results(self) -> dict[str, Any]:
         return {
-            "first_rows": [each[:2] for each in self._run.sets],
+            "first_rows": [sample[:2] for sample in self._run.sets],
             "kde2d_peaks": [density.z.max() for density in self._run.kde],
             "points_skipped": self._run.bins.nskip,
             "ash_mass": self._run.ash_mass,

@@ -1,4 +1,4 @@
-"""The article's numbers: as it prints them, as its code computes them, and corrected."""
+"""Give the article's numbers as it prints them, as its code computes them, and corrected."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -29,7 +29,7 @@ PAIRS = list(combinations(FEATURES, 2))
 
 @dataclass(frozen=True)
 class LinearRule:
-    """The first class wins where a0 + a1 x1 + a2 x2 > 0."""
+    """This rule picks the first class where a0 + a1 x1 + a2 x2 > 0."""
 
     coefficients: Floats
     line: Floats  # intercept and slope
@@ -73,7 +73,7 @@ def simulate(seed: int) -> Simulation:
     }
     return Simulation(
         sets,
-        [bdt.kde2d(each[:, 0], each[:, 1], h=BANDWIDTH, n=100) for each in sets],
+        [bdt.kde2d(sample[:, 0], sample[:, 1], h=BANDWIDTH, n=100) for sample in sets],
         bins,
         bdt.ash2(bins),
         {name: _scored(coefficients, points, in_first_set) for name, coefficients in rules.items()},
@@ -81,7 +81,7 @@ def simulate(seed: int) -> Simulation:
 
 
 def flowers() -> pd.DataFrame:
-    """The article's undefined `irisdata`: versicolor and virginica."""
+    """Return versicolor and virginica, which are the article's undefined `irisdata`."""
     frame = bdt.iris()[50:].set_axis([*FEATURES, "Species"], axis=1)
     return frame.assign(Species=frame["Species"].cat.remove_unused_categories())
 

@@ -1,1 +1,1 @@
-"""The decision-theory article: Gaussian discriminants under three kinds of covariance."""
+"""Redo the decision-theory article, on Gaussian discriminants under three kinds of covariance."""

@@ -1,4 +1,4 @@
-"""Every example and problem against R code that takes another route."""
+"""Check every example and problem against R code that takes another route."""
 
 from typing import Any
 
@@ -17,7 +17,9 @@ _REACH = 10
 
 
 def cases() -> list[Case]:
-    groups = FIGURES | {f"problem-1-{reading.replace(' ', '-')}": each for reading, each in PROBLEM_1.items()}
+    groups = FIGURES | {
+        f"problem-1-{reading.replace(' ', '-')}": example for reading, example in PROBLEM_1.items()
+    }
     return [
         case
         for name, examples in groups.items()
@@ -66,7 +68,7 @@ def _example_cases(name: str, example: Example) -> list[Case]:
 
 
 def _crossings(boundary: Boundary, start: Floats, direction: Floats) -> Floats:
-    """Each t within reach for which start + t · direction is on the boundary."""
+    """Find each t within reach for which start + t · direction is on the boundary."""
     if len(start) == 1:
         return boundary.roots()
     quadratic, linear = boundary.quadratic, boundary.linear

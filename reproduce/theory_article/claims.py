@@ -1,4 +1,4 @@
-"""What each caption claims, measured on the example that is drawn for it."""
+"""Measure what each caption claims, on the example that is drawn for it."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -92,7 +92,7 @@ def through_midpoint(figure: str, rule: GaussianRule) -> Claim:
 
 
 def shifted_away(figure: str, rules: list[GaussianRule]) -> Claim:
-    """`rules` give the first class ever larger priors."""
+    """Check that the boundary moves away from the first class, to which `rules` give ever larger priors."""
     places = [way_along(rule) for rule in rules]
     measured = f"x0 at {', '.join(f'{place:.2f}' for place in places)} of the way from μ₁ to μ₂"
     return Claim(
@@ -116,12 +116,12 @@ def of_kind(figure: str, rule: GaussianRule, kind: str) -> Claim:
 
 
 def way_along(rule: GaussianRule) -> float:
-    """Where the boundary cuts the line through the means: 0 at the first, and 1 at the second."""
+    """Return where the boundary cuts the line through the means: 0 at the first, and 1 at the second."""
     between = rule.means[1] - rule.means[0]
     return float((rule.boundary().x0 - rule.means[0]) @ between / (between @ between))
 
 
 def _tilt(rule: GaussianRule) -> float:
-    """Degrees between the boundary's normal and the line through the means."""
+    """Return the degrees between the boundary's normal and the line through the means."""
     (a, b), (c, d) = rule.boundary().normal, rule.means[0] - rule.means[1]
     return abs(float(np.degrees(np.arctan2(a * d - b * c, a * c + b * d))))

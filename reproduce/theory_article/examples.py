@@ -1,4 +1,7 @@
-"""The article's captions come without data, so these parameters are ours, chosen to show what each claims."""
+"""Define an example for each caption.
+
+The article's captions come without data, so these parameters are ours, chosen to show what each claims.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +15,7 @@ _TILTED = [[1.6, 0.9], [0.9, 1.0]]
 
 @dataclass(frozen=True)
 class Example:
-    """The parameters as typed, which are the same on every machine, and the rule that they make."""
+    """This holds the parameters as typed, which are the same on every machine, and their rule."""
 
     means: list[list[float]]
     covariance: Any

@@ -1,4 +1,4 @@
-"""A figure for each of the article's captions."""
+"""Draw a figure for each of the article's captions."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _HALO: Any = [withStroke(linewidth=2.5, foreground="white")]
 
 
 def draw(rules: list[GaussianRule]) -> Figure:
-    """One panel for each rule."""
+    """Draw one panel for each rule."""
     dimension = rules[0].means.shape[1]
     size = {1: (9.5, 2.9), 2: (9.5, 3.6) if len(rules) > 1 else (5.2, 4.2), 3: (9.5, 4.6)}[dimension]
     figure = new_figure(*size)

@@ -1,4 +1,4 @@
-"""The article's three problems, which it leaves unanswered."""
+"""Solve the article's three problems, which it leaves unanswered."""
 
 from typing import Any
 

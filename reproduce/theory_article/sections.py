@@ -1,4 +1,4 @@
-"""The second part of the report: the decision-theory article, in its own order."""
+"""Write the second part of the report, which follows the decision-theory article in its own order."""
 
 from dataclasses import asdict
 from typing import Any
@@ -31,7 +31,7 @@ class TheoryArticle:
     def __init__(self) -> None:
         self._claims = claims()
         self._examples = {
-            name: [_summary(example.rule) for example in each] for name, each in FIGURES.items()
+            name: [_summary(example.rule) for example in panels] for name, panels in FIGURES.items()
         }
         self._problems: dict[str, list[dict[str, Any]]] = {
             "boundaries": problems.boundaries(),
@@ -92,7 +92,7 @@ class TheoryArticle:
                 ReportFigure(
                     name,
                     f"{_number(name)}. {_CAPTIONS[name]}",
-                    png(figures.draw([each.rule for each in FIGURES[name]])),
+                    png(figures.draw([panel.rule for panel in FIGURES[name]])),
                 )
             )
             notes = [
@@ -108,9 +108,9 @@ class TheoryArticle:
 
     def _errors(self) -> Section:
         panels = [
-            (_number(name).removeprefix("Figure ") + (f", panel {at}" if len(each) > 1 else ""), panel)
-            for name, each in self._examples.items()
-            for at, panel in enumerate(each, 1)
+            (_number(name).removeprefix("Figure ") + (f", panel {at}" if len(panels) > 1 else ""), panel)
+            for name, panels in self._examples.items()
+            for at, panel in enumerate(panels, 1)
         ]
         errors = [
             [name, panel["kind"], f"{panel['priors'][0]:g}"]

@@ -149,7 +149,7 @@ def test_noise_says_so_in_its_first_sentence(analyze):
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=1, max_size=12))
 def test_joined_groups_split_no_group_of_either_kind(pairs):
-    first, second = (pd.factorize(np.array(each))[0] for each in zip(*pairs, strict=True))
+    first, second = (pd.factorize(np.array(codes))[0] for codes in zip(*pairs, strict=True))
     joined = pd.Series(joined_groups(first, second))
     assert joined.groupby(first).nunique().max() == 1
     assert joined.groupby(second).nunique().max() == 1

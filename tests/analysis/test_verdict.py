@@ -183,8 +183,8 @@ def test_the_report_on_costs(analyze):
     analyze(frame, "--class", "site", "--cost", "south=10")
     text = page_text(OUT / "report.html")
     places = [
-        text.index(each)
-        for each in (
+        text.index(phrase)
+        for phrase in (
             "'south' whenever its posterior is over 0.091",
             "With equal costs True",
             "With your costs",
@@ -210,7 +210,8 @@ def test_predict_withholds_marginalizes_and_remembers_the_marks_for_gaps(analyze
     outcome = run("predict", OUT / "model.json", "new.csv", "--reject", 0.9, "--missing", "marginalize")
     assert pd.read_csv(io.StringIO(outcome.out))["class"].fillna("").tolist() == ["", "setosa", ""]
     assert [
-        each in outcome.err for each in ("Judged 1 row", "No class for 1 row", "Withheld the class of 1 row")
+        phrase in outcome.err
+        for phrase in ("Judged 1 row", "No class for 1 row", "Withheld the class of 1 row")
     ] == [True] * 3
 
 

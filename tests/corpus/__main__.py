@@ -25,7 +25,7 @@ LEAST_SHARE_OF_FIGURES = 0.85
 
 def r_output(found):
     """Return all that R printed and wrote, but for its looks at the data."""
-    printed = (each.text for finding in found.results for each in finding.item.observations)
+    printed = (observation.text for finding in found.results for observation in finding.item.observations)
     written = (path().read_text().replace(",", " ") for path in found.r.recording.files.written.values())
     return " ".join([*printed, *written])
 
@@ -39,8 +39,8 @@ def measure(name, count, seed):
     tally["paired"], tally["passing"] = tally["labelled"] - len(wrong), int(not found.failures)
     remarks += [f"{name}: {place} is not paired as labelled" for place in wrong]
     remarks += [
-        f"{name}: {each.name} {each.verdict} with no plan. {each.comparison.detail}"
-        for each in found.failures
+        f"{name}: {failure.name} {failure.verdict} with no plan. {failure.comparison.detail}"
+        for failure in found.failures
     ]
     if (right := pair.audit(trace, pair.plan)).failures:
         return tally, remarks
@@ -60,7 +60,7 @@ def measure(name, count, seed):
             if not audit.failures:
                 tally["surviving"] += 1
                 remarks.append(f"{name}: SURVIVOR in {mutant.file} {mutant.change}, which loses {lost[:4]}")
-            tally["explained"] += any(each.causes for each in audit.failures)
+            tally["explained"] += any(failure.causes for failure in audit.failures)
             if wrong := misleading(audit, right, mutant):
                 tally["misled"] += 1
                 remarks.append(f"{name}: WRONG CAUSE for {mutant.file} {mutant.change}: {wrong[:3]}")
@@ -105,7 +105,7 @@ def main():
         "Right figures that agree, with no option": ("agreeing", "figures"),
         "Mutants of plotted data whose figures all agree": ("surviving figure mutants", "figure mutants"),
     }.items():
-        print(f"| {title} | {' | '.join(f'{each[part]} of {each[of]}' for each in parts.values())} |")
+        print(f"| {title} | {' | '.join(f'{counts[part]} of {counts[of]}' for counts in parts.values())} |")
     has_survivors = whole["surviving"] or whole["misled"] or whole["surviving figure mutants"]
     has_false_alarms = whole["agreeing"] < LEAST_SHARE_OF_FIGURES * whole["figures"]
     return int(has_survivors or has_false_alarms or whole["passing with a plan"] < whole["pairs"])

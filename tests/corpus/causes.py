@@ -34,8 +34,11 @@ def own_causes(node, field, old):
 
 def misleading(found, right, mutant):
     """Return each difference that has a cause which neither the mutant nor the right port has."""
-    own = mutant.causes | {cause for each in right.findings for cause in each.causes}
-    differing = (each for each in found.findings if each.is_needed or not each.is_settled)
+    own = mutant.causes | {cause for result in right.findings for cause in result.causes}
+    differing = (result for result in found.findings if result.is_needed or not result.is_settled)
     return [
-        f"{each.name} is given {cause!s}" for each in differing for cause in each.causes if cause not in own
+        f"{result.name} is given {cause!s}"
+        for result in differing
+        for cause in result.causes
+        if cause not in own
     ]

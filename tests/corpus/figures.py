@@ -61,12 +61,16 @@ def style_in(node):
     name = getattr(node.func, "attr", getattr(node.func, "id", ""))
     if name in STYLE_CALLS.split():
         return [*node.args, *node.keywords]
-    style = [each for each in node.keywords if each.arg in STYLE_ARGUMENTS.split() and name != "aes"]
+    style = [keyword for keyword in node.keywords if keyword.arg in STYLE_ARGUMENTS.split() and name != "aes"]
     if name == "linspace":  # the number of a curve's vertices
         return [*style, *node.args[2:]]
-    is_placed_by_hand = any(isinstance(getattr(each, "value", None), str) for each in node.args)
+    is_placed_by_hand = any(isinstance(getattr(argument, "value", None), str) for argument in node.args)
     if name in ("text", "annotate") and is_placed_by_hand:
-        return [*style, *node.args[:2], *(each for each in node.keywords if each.arg in ("x", "y", "xy"))]
+        return [
+            *style,
+            *node.args[:2],
+            *(keyword for keyword in node.keywords if keyword.arg in ("x", "y", "xy")),
+        ]
     return style
 
 
@@ -105,7 +109,9 @@ def measure_figures(name, count, seed):
     assert len(findings) == tally["figures"], f"{name}: R is seen to draw {len(findings)} figures"
     tally["agreeing"] = sum(finding.is_settled for finding in findings)
     remarks += [
-        f"{name}: {each.name} {each.verdict}. {each.comparison.detail}" for each in findings if each.fails
+        f"{name}: {result.name} {result.verdict}. {result.comparison.detail}"
+        for result in findings
+        if result.fails
     ]
     right = pictures_of(pair.folder) if count else None
     for mutant in mutants_of(pair.folder, seed, slips_in_plots(pair.folder), style_in):

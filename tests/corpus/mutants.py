@@ -63,7 +63,7 @@ def mutants_of(folder, seed, changes=None, style_in=lambda node: []):
     for path in sorted([*folder.glob("*.py"), *folder.glob("*.ipynb")]):
         text = path.read_text("utf-8")
         if path.suffix == ".py":
-            found += [Mutant(path.name, *each) for each in mutated(text)]
+            found += [Mutant(path.name, *mutant) for mutant in mutated(text)]
             continue
         notebook = json.loads(text)
         for at, cell in enumerate(notebook["cells"]):
@@ -114,7 +114,11 @@ def _layout_of(node):
     is_rounding = (
         isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) == "round"
     )
-    return [each for each in node.args if isinstance(each, ast.Constant | ast.Dict)] if is_rounding else []
+    return (
+        [argument for argument in node.args if isinstance(argument, ast.Constant | ast.Dict)]
+        if is_rounding
+        else []
+    )
 
 
 def mistakes_at(node, columns):
@@ -139,7 +143,7 @@ def mistakes_at(node, columns):
         if node.keywords:
             yield "keywords", node.keywords[:-1]
     elif isinstance(node, ast.JoinedStr):
-        places = [at for at, each in enumerate(node.values) if isinstance(each, ast.FormattedValue)]
+        places = [at for at, operand in enumerate(node.values) if isinstance(operand, ast.FormattedValue)]
         if len(places) > 1:  # two values under each other's labels
             values = list(node.values)
             values[places[-2]], values[places[-1]] = values[places[-1]], values[places[-2]]

@@ -51,7 +51,7 @@ class Pair:
     def r_sides(self):
         """R's side, and the same with its solvers run to the end if it has any."""
         first = self._r_side(is_tighter=False)
-        has_solver = any(each.iterated for each in first.recording.observations)
+        has_solver = any(observation.iterated for observation in first.recording.observations)
         return first, self._r_side(is_tighter=True) if has_solver else None
 
     def _r_side(self, is_tighter):
@@ -76,7 +76,9 @@ class Pair:
         for label in labels:
             own = [finding for finding in found.results if label["r"] in _places_of(finding.item)]
             partners = [finding.partner for finding in own]
-            if not own or not all(each and _places_of(each) & set(label["python"]) for each in partners):
+            if not own or not all(
+                partner and _places_of(partner) & set(label["python"]) for partner in partners
+            ):
                 wrong.append(label["r"])
         return len(labels), wrong
 

@@ -23,11 +23,12 @@ _HEADER = [
 
 
 def row(name: str, rulings: list[Ruling]) -> str:
-    counts = Counter(each.finding for each in rulings)
-    agreeing = [each.digits for each in rulings if each.digits is not None]
-    true = [each.true_digits for each in rulings if each.true_digits]
+    counts = Counter(ruling.finding for ruling in rulings)
+    agreeing = [ruling.digits for ruling in rulings if ruling.digits is not None]
+    true = [ruling.true_digits for ruling in rulings if ruling.true_digits]
     fewest = [
-        min(each, default=None) for each in (agreeing, [pair[0] for pair in true], [pair[1] for pair in true])
+        min(digits, default=None)
+        for digits in (agreeing, [pair[0] for pair in true], [pair[1] for pair in true])
     ]
     cells = [name, len(rulings), *(counts[finding] for finding in Finding), *map(digits_text, fewest)]
     return f"| {' | '.join(map(str, cells))} |"
@@ -72,11 +73,11 @@ def main() -> int:
     for name, rulings in _run(options):
         print(row(name, rulings), flush=True)
         tried += len(rulings)
-        known.update(f"{name}: {each.note}" for each in rulings if each.finding is Finding.KNOWN)
+        known.update(f"{name}: {ruling.note}" for ruling in rulings if ruling.finding is Finding.KNOWN)
         unexplained += [
-            f"UNEXPLAINED --only {name} --first {number} --each 1: {each.note}"
-            for number, each in enumerate(rulings, options.first)
-            if each.finding is Finding.UNEXPLAINED
+            f"UNEXPLAINED --only {name} --first {number} --each 1: {ruling.note}"
+            for number, ruling in enumerate(rulings, options.first)
+            if ruling.finding is Finding.UNEXPLAINED
         ]
     print("", *(f"R's own, {entry} ({count})" for entry, count in known.items()), *unexplained, sep="\n")
     print(f"{tried - len(unexplained)} passed, {len(unexplained)} failed")

@@ -24,7 +24,7 @@ REFUSALS = [
 
 def _refusals(*options: dict[str, Any]) -> Refusals:
     """Where the prior and the data are both at fault, each side may name either."""
-    if all(np.isclose(sum(each.get("prior", [1])), 1) for each in options):
+    if all(np.isclose(sum(option.get("prior", [1])), 1) for option in options):
         return REFUSALS
     r_says, we_say = ("|".join(side) for side in zip(*REFUSALS, strict=True))
     return [*REFUSALS, ("invalid 'prior'", f"`prior`|{we_say}"), (r_says, "`prior`")]

@@ -63,7 +63,7 @@ def confusion_text(rng: Rng) -> Problem:
         midpoints = pd.DataFrame(differing).apply(pd.to_numeric, errors="coerce").mean(axis=1, skipna=False)
         result = bdt.confusion_matrix(**labels)
         statistics = np.append(result.overall, result.by_class)
-        are_halves = all(np.isclose(statistics, each, rtol=1e-13, atol=0).any() for each in midpoints)
+        are_halves = all(np.isclose(statistics, midpoint, rtol=1e-13, atol=0).any() for midpoint in midpoints)
         return "a printed statistic at an exact half" if are_halves else None
 
     return Problem(confusion_print_case("confusion", labels), known_difference=known)

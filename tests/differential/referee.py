@@ -98,10 +98,10 @@ def _shortfall(
     while behind and (rival := next(rivals, None)) is not None:
         least, answer = rival
         found = digits(answer, true, standard)
-        marks |= {each: min(marks[each], found[each]) for each in behind if found[each] >= least}
-        behind = {each: own for each, own in behind.items() if own < marks[each] - _LUCK}
+        marks |= {path: min(marks[path], found[path]) for path in behind if found[path] >= least}
+        behind = {path: own for path, own in behind.items() if own < marks[path] - _LUCK}
     return (
-        "; ".join(f"{each}: {own:.1f} true digits, not {marks[each]:.1f}" for each, own in behind.items())
+        "; ".join(f"{path}: {own:.1f} true digits, not {marks[path]:.1f}" for path, own in behind.items())
         or None
     )
 

@@ -51,7 +51,7 @@ def sda(x: Any, codes: Any, newdata: Any) -> dict[str, Any]:
     classes = Classes(x, codes, None, "moment")
     (n, p), k, shares = x.shape, len(classes.counts), classes.prior
     squares = (classes.residuals**2).sum(axis=0)
-    unit = classes.residuals / np.array([mp.sqrt(each) or mp.inf for each in squares])
+    unit = classes.residuals / np.array([mp.sqrt(square) or mp.inf for square in squares])
     correlations = unit.T @ unit * (1 - np.eye(p))
     products = ((unit**2).sum(axis=1) ** 2).sum() - (unit**4).sum()
     spread, target = (correlations**2).sum(), np.sort(squares)[[(p - 1) // 2, p // 2]].sum() / 2

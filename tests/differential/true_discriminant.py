@@ -34,7 +34,7 @@ class Lda(Classes):
         total, classes = len(x), len(self.groups)
         self.freedom = total - classes * (not self.is_mle)
         spreads = np.array(
-            [mp.sqrt(each / (total - 1)) or mp.inf for each in (self.residuals**2).sum(axis=0)]
+            [mp.sqrt(square / (total - 1)) or mp.inf for square in (self.residuals**2).sum(axis=0)]
         )
         root = self.residuals / (spreads * mp.sqrt(self.freedom))
         is_wide = root.shape[1] > total
@@ -77,12 +77,16 @@ class Qda(Classes):
         super().__init__(x, codes, prior, method)
         self.scatters = [scatter(group) for group in self.groups]
         self.freedoms = self.counts - (not self.is_mle)
-        self.whiteners = [whitener(each / df) for each, df in zip(self.scatters, self.freedoms, strict=True)]
-        self.ldet = np.array([-2 * log(np.diag(each)).sum() for each in self.whiteners])
+        self.whiteners = [
+            whitener(scatter / df) for scatter, df in zip(self.scatters, self.freedoms, strict=True)
+        ]
+        self.ldet = np.array([-2 * log(np.diag(matrix)).sum() for matrix in self.whiteners])
 
     def squares(self, newdata: Any) -> Any:
         pairs = zip(self.means, self.whiteners, strict=True)
-        return np.column_stack([(((exact(newdata) - mean) @ each) ** 2).sum(axis=1) for mean, each in pairs])
+        return np.column_stack(
+            [(((exact(newdata) - mean) @ matrix) ** 2).sum(axis=1) for mean, matrix in pairs]
+        )
 
     def parts(self, newdata: Any, prior: Any = None, method: str = "plug-in") -> dict[str, Any]:
         n, p = self.counts, self.means.shape[1]

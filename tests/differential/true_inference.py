@@ -76,7 +76,10 @@ def tests(x: Any, codes: Any) -> dict[str, Any]:
     ]
     variables = []
     for j in range(p):
-        alone, last = scatters.partial(j, []), scatters.partial(j, [each for each in range(p) if each != j])
+        alone, last = (
+            scatters.partial(j, []),
+            scatters.partial(j, [column for column in range(p) if column != j]),
+        )
         variables.append((scatters.wilks([j]), alone[0], _f_tail(*alone), last[0], _f_tail(*last)))
     return (
         _columns("manova$", "statistic f p_value", [(*row[:2], _f_tail(*row[1:])) for row in manova])

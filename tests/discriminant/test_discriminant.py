@@ -56,7 +56,9 @@ def test_leave_one_out_is_a_refit_with_the_prior_kept(function, closed_form, rng
         )
         for row in range(20)
     )
-    assert_digits(closed_form(x, labels, method=method).posterior, [each.posterior[0] for each in refits], 10)
+    assert_digits(
+        closed_form(x, labels, method=method).posterior, [refit.posterior[0] for refit in refits], 10
+    )
 
 
 @both

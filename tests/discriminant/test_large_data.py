@@ -80,7 +80,7 @@ def test_no_bit_depends_on_the_number_of_threads(work):
 
 
 def blas_threads():
-    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
 def test_blas_keeps_its_threads_after_fits_from_a_pool():
@@ -209,8 +209,8 @@ def test_dask_reads_parquet(iris, tmp_path):
 
 def test_dask_refuses_labels_that_were_shuffled_apart(iris):
     rows, labels = (
-        dask.dataframe.from_pandas(each, npartitions=1, sort=False)
-        for each in (iris.iloc[:, :4], iris["Species"][::-1])
+        dask.dataframe.from_pandas(part, npartitions=1, sort=False)
+        for part in (iris.iloc[:, :4], iris["Species"][::-1])
     )
     with pytest.raises(bdt.BdtError, match="different orders"):
         bdt.lda(rows, labels)

@@ -108,7 +108,7 @@ def test_the_summary_describes_the_data_whatever_the_model(name):
 
 
 def test_the_estimator_gives_the_same_posteriors(name):
-    (estimator,) = (each for each in bdt.sklearn.__all__ if each.lower() == name.replace("_", ""))
+    (estimator,) = (public for public in bdt.sklearn.__all__ if public.lower() == name.replace("_", ""))
     found = getattr(bdt.sklearn, estimator)().fit(IRIS_X, SPECIES).predict_proba(IRIS_X)
     assert np.array_equal(found, fit(name, IRIS_X, SPECIES).predict().posterior)
 

@@ -67,8 +67,8 @@ def assert_damage_is_reported(document, path):
         spoilt = [[[1]], *([] if name in ("loss", "moments") else [None])]
         spoilt += [value[1:]] if isinstance(value, list) and value and name != "within_root" else []
         # The first files of this version had no "na".
-        lacking = [] if name == "na" else [{key: each for key, each in document.items() if key != name}]
-        for damaged in [*lacking, *(document | {name: each} for each in spoilt)]:
+        lacking = [] if name == "na" else [{key: value for key, value in document.items() if key != name}]
+        for damaged in [*lacking, *(document | {name: bad} for bad in spoilt)]:
             path.write_text(json.dumps(damaged))
             with pytest.raises(bdt.BdtError, match=r"is damaged|is not a bdt model"):
                 bdt.load_model(path)
@@ -100,4 +100,4 @@ def test_a_fit_that_cannot_be_saved_leaves_the_old_file(path):
     path.write_text("old")
     with pytest.raises(bdt.BdtError, match="Convert it to text"):
         bdt.save_model(bdt.lda(IRIS_X, pd.date_range("2020", periods=3).repeat(50)), path)
-    assert [each.read_text() for each in path.parent.iterdir()] == ["old"]
+    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]

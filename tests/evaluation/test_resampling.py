@@ -25,10 +25,12 @@ FITS = {
 
 def plain_refits(name, x, labels, resamples, prior, scales=False):
     posteriors = []
-    for each in resamples:
-        kept = each.kept(len(x))
+    for resample in resamples:
+        kept = resample.kept(len(x))
         z = x / x[kept].std(axis=0, ddof=1) if scales else x
-        posteriors.append(FITS[name](z[kept], labels[kept], prior=prior).predict(z[each.held_out]).posterior)
+        posteriors.append(
+            FITS[name](z[kept], labels[kept], prior=prior).predict(z[resample.held_out]).posterior
+        )
     return posteriors
 
 
@@ -59,7 +61,8 @@ def test_a_batch_equals_plain_refits(rng, name, scheme, is_awkward):
         found = refits.posteriors(labellings, prior)
     else:
         found = np.concatenate(
-            [each[0] for _, each in refits.each([model], labellings, np.array([prior] * 2))], axis=-1
+            [posterior[0] for _, posterior in refits.by_resample([model], labellings, np.array([prior] * 2))],
+            axis=-1,
         )
     for own, labelling in zip(found, labellings, strict=True):
         try:

@@ -40,9 +40,9 @@ def test_values_keep_their_names_levels_and_gaps():
 def test_a_fit_from_mass_gives_rs_posteriors(name, tmp_path):
     new = pd.read_csv(FOLDER / "new.csv")
     bdt.save_model(fit := bdt.load_model(FOLDER / f"{name}.rds"), tmp_path / "model.json")
-    for each in (fit, bdt.load_model(tmp_path / "model.json")):
+    for model in (fit, bdt.load_model(tmp_path / "model.json")):
         parity.assert_agrees(
-            each.predict(new if fit.variables else new[["x", "y"]]).posterior, POSTERIORS[name], 11
+            model.predict(new if fit.variables else new[["x", "y"]]).posterior, POSTERIORS[name], 11
         )
     parity.assert_agrees(
         fit, bdt.read_r(FOLDER / f"{name}.rds") | ({"scaling": fit.scaling} if "robust" in name else {}), 12
@@ -108,7 +108,7 @@ def test_damage_gives_our_error_or_a_model(tmp_path_factory, place, byte, is_cut
 @pytest.mark.parametrize("form", ["bzip2", "xz", "zstd", "ascii", "hex", "native"])
 def test_every_form_that_r_writes_is_read(form):
     values = bdt.read_r(FOLDER / f"small-{form}.rds")
-    assert {name: each.tolist() for name, each in values.items()} == {
+    assert {name: value.tolist() for name, value in values.items()} == {
         "k": [3.25],
         "bytes": [0, 255],
         "text": ["a b"],

@@ -9,7 +9,12 @@ from tests.helpers import assert_digits, covariance, generators
 
 def test_iris_as_spss_prints_it(iris):
     box = bdt.box_m("Species ~ .", data=iris)
-    assert [round(each, 3) for each in (box.m, box.f, box.df, box.df2)] == [146.663, 7.045, 20, 77566.751]
+    assert [round(statistic, 3) for statistic in (box.m, box.f, box.df, box.df2)] == [
+        146.663,
+        7.045,
+        20,
+        77566.751,
+    ]
     functions = bdt.lda("Species ~ .", data=iris).summary().canonical_functions
     assert functions.loc["(Constant)"].abs().round(3).tolist() == [2.105, 6.661]
 
@@ -35,8 +40,8 @@ def test_normality_does_not_depend_on_the_coordinates(rng):
     other = x @ covariance(rng, 3) + 50
     assert_digits(
         *(
-            [bdt.mardia(each).b1p, bdt.mardia(each).b2p, bdt.mshapiro_test(each).statistic]
-            for each in (x, other)
+            [bdt.mardia(sample).b1p, bdt.mardia(sample).b2p, bdt.mshapiro_test(sample).statistic]
+            for sample in (x, other)
         ),
         10,
     )

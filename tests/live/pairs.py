@@ -43,14 +43,14 @@ class Compared:
 
     @property
     def failing(self):
-        return [each for each in self.results["variables"] if each["fails"]]
+        return [result for result in self.results["variables"] if result["fails"]]
 
     @property
     def page(self):
         return page_text(REPORT / "report.html")
 
     def variable(self, name):
-        (found,) = (each for each in self.results["variables"] if each["name"] == name)
+        (found,) = (result for result in self.results["variables"] if result["name"] == name)
         return found
 
 

@@ -214,7 +214,7 @@ def test_a_wrong_result_is_shown_with_both_values_and_the_step_where_it_starts(r
     assert "5.333" in found.said  # 32 / 6
     assert "5.72" in found.said  # 28.6 / 5
     assert re.search(r"keep \(analysis.R line 2, port.py line 2\)", found.said)
-    assert sorted(each["role"] for each in found.results["variables"] if not each["passed"]) == [
+    assert sorted(result["role"] for result in found.results["variables"] if not result["passed"]) == [
         "result",
         "step",
     ]
@@ -230,7 +230,7 @@ def test_a_result_with_a_known_cause_is_still_shown_with_both_values(run):
 def test_a_fit_that_the_port_lacks_is_not_paired_with_its_input_table(run):
     found = compare_on_doses(run, R_MEAN + "summary(lm(weight ~ dose, d))", PYTHON_MEAN)
     assert found.status == 1
-    assert [each["line"] for each in found.results["unchecked"] if each["kind"] == "no partner"] == [3]
+    assert [part["line"] for part in found.results["unchecked"] if part["kind"] == "no partner"] == [3]
 
 
 def test_a_near_miss_under_another_name_is_paired(run):
@@ -240,7 +240,7 @@ def test_a_near_miss_under_another_name_is_paired(run):
         "import numpy as np\nx = [1, 2, 4, 8]\nspread = round(np.std(x), 6)",
     )
     assert found.status == 1
-    assert [(each["name"], each["partner"]) for each in found.failing] == [("s", "spread")]
+    assert [(result["name"], result["partner"]) for result in found.failing] == [("s", "spread")]
 
 
 def test_a_step_that_surely_has_a_partner_and_differs_fails_the_run(run):
@@ -248,7 +248,7 @@ def test_a_step_that_surely_has_a_partner_and_differs_fails_the_run(run):
         run, "scaled <- d$dose / 3\ncount <- length(scaled)", "scaled = d.dose / 4\ncount = len(scaled)"
     )
     assert found.status == 1
-    assert [(each["name"], each["role"]) for each in found.failing] == [("scaled", "step")]
+    assert [(result["name"], result["role"]) for result in found.failing] == [("scaled", "step")]
 
 
 def test_a_harmless_difference_in_a_step_hides_no_later_one(run):
@@ -257,7 +257,7 @@ def test_a_harmless_difference_in_a_step_hides_no_later_one(run):
         "at <- which(d$dose > 4)\nspread <- sd(d$weight[at])",
         "at = (d.dose > 4).to_numpy().nonzero()[0]\nspread = d.weight[at].std(ddof=0)",
     )
-    assert [each["name"] for each in found.failing] == ["spread"]
+    assert [result["name"] for result in found.failing] == ["spread"]
     assert "It starts at at" not in found.said
 
 
@@ -272,7 +272,7 @@ def test_looks_timings_and_the_ports_own_numbers_are_listed_and_need_no_partner(
         PYTHON_MEAN + 'print("extra:", d.weight.skew())',
     )
     assert found.status == 0
-    places = {(each["file"], each["line"]) for each in found.results["unchecked"]}
+    places = {(part["file"], part["line"]) for part in found.results["unchecked"]}
     assert places >= {("port.py", 3), *(("analysis.R", line) for line in (3, 4, 5))}
 
 
@@ -306,7 +306,9 @@ def test_text_is_compared_to_the_digits_it_shows_and_the_report_says_how_many(ru
         run, 'cat(sprintf("sd: %.2f\\n", sd(d$dose)))', 'print(f"sd: {d.dose.std() + 1e-4:.2f}")'
     )
     assert found.status == 0
-    assert [each["shown_digits"] for each in found.results["variables"] if each["role"] == "result"] == [3]
+    assert [
+        result["shown_digits"] for result in found.results["variables"] if result["role"] == "result"
+    ] == [3]
     assert "3 digits" in found.page
 
 
@@ -355,7 +357,7 @@ def test_a_written_plan_awaits_its_reasons_and_then_survives_an_added_line(run):
     assert (
         compare_on_doses(run, r, python, "--settings", "plan.toml", "--write-plan", "plan.toml").status == 0
     )
-    reasons = [each.get("reason") for each in tomllib.loads(plan.read_text())["variables"].values()]
+    reasons = [entry.get("reason") for entry in tomllib.loads(plan.read_text())["variables"].values()]
     assert list(filter(None, reasons)) == ["Only R needs it."]
 
 

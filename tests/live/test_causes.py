@@ -50,7 +50,7 @@ def test_each_difference_gets_only_a_cause_that_its_code_could_have_made(run):
     r = "".join(f"{name} <- {code}\n" for name, (code, _, _) in CASES.items())
     python = "".join(f"{name} = {code}\n" for name, (_, code, _) in CASES.items())
     found = compare_on_doses(run, r, IMPORTS + python)
-    assert {each["name"]: each["cause"] for each in found.failing} == {
+    assert {result["name"]: result["cause"] for result in found.failing} == {
         name: cause for name, (_, _, cause) in CASES.items()
     }
 
@@ -58,7 +58,7 @@ def test_each_difference_gets_only_a_cause_that_its_code_could_have_made(run):
 def test_numbers_that_are_shown_to_few_digits_get_no_offset_that_they_do_not_have(run):
     r = "cat(sprintf('%.1f', c(1234.5, 2345.6, 3456.7, 4567.8)))"
     python = "print(*(f'{each:.1f}' for each in (1234.8, 2345.8, 3457.0, 4568.0)))"
-    assert [each["cause"] for each in compare_on_doses(run, r, python).failing] == [None]
+    assert [result["cause"] for result in compare_on_doses(run, r, python).failing] == [None]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_no_hint_is_given_that_the_calls_own_arguments_refute(run):
         spread = d.weight.std()
     """
     found = compare_on_doses(run, r, python)
-    assert {each["name"]: each["untried"] for each in found.failing} == {
+    assert {result["name"]: result["untried"] for result in found.failing} == {
         "slopes": [],
         "nearest": [],
         "spread": [],

@@ -29,12 +29,12 @@ R_BY_ARM = "library(ggplot2)\nggplot(d, aes(dose, weight, colour = arm)) + geom_
 
 
 def verdicts(found):
-    return [each["verdict"] for each in found.results["variables"] if each["name"].startswith("figure")]
+    return [result["verdict"] for result in found.results["variables"] if result["name"].startswith("figure")]
 
 
 def pictures():
     encoded = re.findall(r'base64,([^"]+)"', (REPORT / "report.html").read_text("utf-8"))
-    return [np.array(Image.open(BytesIO(base64.b64decode(each))).convert("RGB")) for each in encoded]
+    return [np.array(Image.open(BytesIO(base64.b64decode(image))).convert("RGB")) for image in encoded]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_each_cell_of_a_notebook_shows_its_own_figure(run):
     write({"doses.csv": DOSES, "a.R": R_READS + R_SCATTER + "hist(d$dose)\n" + R_BY_ARM, "p.ipynb": cells})
     found = compare_files(run, "a.R", "p.ipynb")
     assert found.status == 0
-    assert [each["python_cell"] for each in found.results["variables"] if each["role"] == "result"] == [
+    assert [result["python_cell"] for result in found.results["variables"] if result["role"] == "result"] == [
         1,
         2,
         3,
@@ -123,7 +123,7 @@ def test_stored_answers_hold_no_column_that_the_ports_smoother_is_drawn_at(run):
     weights = pd.read_csv("doses.csv").weight.sort_values().unique()[1:-1]
     with ZipFile(next(Path().glob("*.answers*"))) as answers:
         members = [answers.read(name) for name in answers.namelist()]
-    assert [each for each in weights if any(np.float64(each).tobytes() in one for one in members)] == []
+    assert [weight for weight in weights if any(np.float64(weight).tobytes() in one for one in members)] == []
 
 
 def test_a_figure_with_no_partner_is_counted_on_the_first_line_and_can_be_skipped(run):
@@ -162,7 +162,7 @@ def test_unrelated_labels_fail_until_they_are_accepted(run):
     python = "import seaborn as sns\narm = d.arm.map({'a': 'Old', 'b': 'New'})\n"
     python += "sns.scatterplot(x=d.dose, y=d.weight, hue=arm)"
     found = compare_on_doses(run, R_BY_ARM, python)
-    assert [each["cause"] for each in found.failing] == ["labels"]
+    assert [result["cause"] for result in found.failing] == ["labels"]
     assert compare_on_doses(run, R_BY_ARM, python, "--accept", "labels").status == 0
     exchanged = python.replace("'Old'", "'b'").replace("'New'", "'a'")
     assert compare_on_doses(run, R_BY_ARM, exchanged, "--accept", "labels").status == 1

@@ -45,9 +45,11 @@ def figures_by_piece(script, opening, pieces, record):
     """Run some pieces of code as one script, and return the figure that each has drawn."""
     script.write_text(opening + "".join(f"{piece}\n" for piece in pieces), "utf-8")
     ends = opening.count("\n") + np.cumsum([piece.count("\n") + 1 for piece in pieces])
-    drawn = [each for each in record(script).observations if each.form is Form.FIGURE]
-    assert [np.searchsorted(ends, each.statement.line) for each in drawn] == list(range(len(pieces)))
-    return [each.figure() for each in drawn]
+    drawn = [observation for observation in record(script).observations if observation.form is Form.FIGURE]
+    assert [np.searchsorted(ends, observation.statement.line) for observation in drawn] == list(
+        range(len(pieces))
+    )
+    return [observation.figure() for observation in drawn]
 
 
 def record_port(script):
@@ -110,4 +112,8 @@ def test_stored_answers_give_the_same_verdicts_without_the_rows_behind_a_display
     samples = [layer.sample for panel in stored.panels for layer in panel.layers if layer.sample]
     assert [sample for sample in samples if len(sample.x) or len(sample.y)] == []
     assert outcome_of(stored, in_python[name]).agrees
-    assert [each for each in MISTAKES if each[0] == name and outcome_of(stored, in_python[each]).agrees] == []
+    assert [
+        mistake
+        for mistake in MISTAKES
+        if mistake[0] == name and outcome_of(stored, in_python[mistake]).agrees
+    ] == []

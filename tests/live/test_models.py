@@ -54,7 +54,7 @@ def test_a_right_port_passes(run, port):
 @pytest.mark.parametrize("port", SCRIPTS)
 def test_each_mistake_fails_its_own_result(run, port):
     found = compare_port(run, port, MISTAKES[port].values())
-    assert {each["name"] for each in found.failing} >= set(MISTAKES[port])
+    assert {result["name"] for result in found.failing} >= set(MISTAKES[port])
 
 
 def test_a_fit_that_stopped_early_excuses_nothing_in_the_table_that_takes_its_values(run):

@@ -21,7 +21,7 @@ CODES = "rep(c(1, 2, 4), c(3, 3, 2))", "[1, 1, 1, 2, 2, 2, 4, 4]"
 
 
 def edits(found):
-    return [each["after"] for each in found.results["repair"]["edits"]]
+    return [edit["after"] for edit in found.results["repair"]["edits"]]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def edits(found):
 )
 def test_an_option_that_is_in_no_table_is_found(run, r, python, edit):
     found = compare_on_doses(run, f"x <- {r}", f"{IMPORTS}x = {python}", "--repair")
-    assert [edit in each for each in edits(found)] == [True]
+    assert [edit in after for after in edits(found)] == [True]
     assert "the port passes" in found.said
 
 
@@ -145,7 +145,7 @@ def test_git_applies_the_patch_at_the_projects_root(run):
 def test_another_function_or_other_arguments_are_found(run, r, python, edit):
     imports = f"import numpy as np; from scipy.stats import ttest_ind; {IMPORTS}"
     found = compare_on_doses(run, f"x <- {r}", f"{imports}x = {python}", "--repair")
-    assert [edit in each for each in edits(found)] == [True]
+    assert [edit in after for after in edits(found)] == [True]
     assert "the port passes" in found.said
 
 

@@ -34,8 +34,8 @@ def has_changed(live, stored):
 @pytest.mark.parametrize("script", ANSWERED, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_the_stored_answers_are_still_rs(script):
     live, stored = record_r(script, Setting()), replayed(script, Setting())
-    assert [(each.form, each.name) for each in stored.observations] == [
-        (each.form, each.name) for each in live.observations
+    assert [(observation.form, observation.name) for observation in stored.observations] == [
+        (observation.form, observation.name) for observation in live.observations
     ]
     pairs = list(zip(live.observations, stored.observations, strict=True))
     values = [(now, then) for now, then in pairs if then.load and not then.is_summary]
@@ -68,7 +68,7 @@ def test_a_script_runs_as_it_would_on_its_own(run, monkeypatch):
     monkeypatch.setenv("R_PROFILE_USER", str(Path("profile.R").absolute()))
     found = compare_files(run, "my work/a.R", "my work/a.py", "--skip", "<i>,figure")
     assert found.status == 0
-    assert [(each["name"], each["line"]) for each in found.results["variables"]] == [
+    assert [(result["name"], result["line"]) for result in found.results["variables"]] == [
         ("b.value", 2),
         ("total", 6),
     ]
@@ -186,7 +186,7 @@ def test_r_markdown_honours_its_chunk_options(run):
     write({"a.Rmd": document, "a.py": "x, y = 1.5, 2.5"})
     found = compare_files(run, "a.Rmd", "a.py", "--strict")
     assert found.status == 0
-    assert [(each["name"], each["line"]) for each in found.results["variables"]] == [("x", 2), ("y", 9)]
+    assert [(result["name"], result["line"]) for result in found.results["variables"]] == [("x", 2), ("y", 9)]
 
 
 @pytest.mark.parametrize(("level", "status"), [("0.9", 0), ("0.8", 1)])
@@ -268,4 +268,4 @@ def test_among_many_variables_a_hidden_change_is_still_seen(run):
     r = f"{many}last <- length(list2env(list(v7 = 1), globalenv())) * 0"
     found = compare(run, r, f"{many}last = 0")
     assert found.status == 1
-    assert [each["name"] for each in found.failing] == ["v7"]
+    assert [result["name"] for result in found.failing] == ["v7"]

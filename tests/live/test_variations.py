@@ -21,7 +21,7 @@ SITES = "site,cost\nnorth,12.5\nsouth,31.25\n"
 
 
 def findings(found):
-    return [(each["variation"], each["name"]) for each in found.results["variations"]["findings"]]
+    return [(finding["variation"], finding["name"]) for finding in found.results["variations"]["findings"]]
 
 
 def test_a_right_port_passes_and_the_users_files_stay_as_they_are(run):
@@ -361,7 +361,7 @@ def test_the_check_is_one_call_in_a_test(run):
 def test_the_manuals_example_prints_what_it_shows(run):
     shutil.copytree(ROOT / "examples", "examples")
     Path(".git").mkdir()  # as in a clone, which is then the project
-    (block,) = (each for each in code_blocks(ROOT / "README.md", "console") if "--vary" in each)
+    (block,) = (block for block in code_blocks(ROOT / "README.md", "console") if "--vary" in block)
     command, shown = block.split("\n", 1)
     assert run(*shlex.split(command)[2:]).out == shown
 

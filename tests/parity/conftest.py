@@ -20,8 +20,8 @@ def compare(run):
         outcome = run("compare", *arguments)
         if outcome.status < 2:
             outcome.results = json.loads(Path("bdt-comparison/results.json").read_text("utf-8"))
-            outcome.variables = {each["name"]: each for each in outcome.results["variables"]}
-            outcome.failing = [name for name, each in outcome.variables.items() if each["fails"]]
+            outcome.variables = {result["name"]: result for result in outcome.results["variables"]}
+            outcome.failing = [name for name, result in outcome.variables.items() if result["fails"]]
         return outcome
 
     return command

@@ -71,7 +71,7 @@ def test_two_roundings_of_one_number_agree(value, r_places, python_places):
 
 @given(st.integers(-(10**6), 10**6), decimals)
 def test_two_numbers_shown_to_the_same_digits_differ_if_their_last_digits_do(units, places):
-    r, python = (f"{each / 10**places:.{places}f}" for each in (units, units + 1))
+    r, python = (f"{count / 10**places:.{places}f}" for count in (units, units + 1))
     assert not agrees(r, python)
 
 
@@ -248,18 +248,18 @@ candidates = st.dictionaries(pairs, st.integers(0, 9), min_size=1).map(candidate
 def test_the_assignment_is_one_to_one(offered):
     chosen = assigned(offered)
     assert set(chosen.values()) <= set(offered)
-    assert [each.r for each in chosen.values()] == list(chosen)
-    assert len({each.python for each in chosen.values()}) == len(chosen)
+    assert [pair.r for pair in chosen.values()] == list(chosen)
+    assert len({pair.python for pair in chosen.values()}) == len(chosen)
 
 
 @given(candidates)
 def test_no_two_things_would_both_rather_be_with_each_other(offered):
     chosen = assigned(offered).values()
-    r_has, python_has = {each.r: each.score for each in chosen}, {each.python: each.score for each in chosen}
+    r_has, python_has = {pair.r: pair.score for pair in chosen}, {pair.python: pair.score for pair in chosen}
     tempting = [
-        each
-        for each in offered
-        if each.score > max(r_has.get(each.r, -inf), python_has.get(each.python, -inf))
+        pair
+        for pair in offered
+        if pair.score > max(r_has.get(pair.r, -inf), python_has.get(pair.python, -inf))
     ]
     assert tempting == []
 
@@ -272,10 +272,10 @@ def test_without_ties_the_order_of_the_candidates_does_not_matter(ranked, data):
 
 def test_a_sure_pair_is_not_given_up_for_two_doubtful_ones():
     chosen = assigned(candidates_from({("a", "x"): 9, ("a", "y"): 5, ("b", "x"): 5}))
-    assert {r: each.python for r, each in chosen.items()} == {"a": "x"}
+    assert {r: pair.python for r, pair in chosen.items()} == {"a": "x"}
 
 
 @pytest.mark.parametrize("score", [1, 9])
 def test_a_shared_candidate_takes_nothing_from_another(score):
     chosen = assigned([Candidate(5, "a", "x"), Candidate(score, "b", "x", is_shared=True)])
-    assert {r: each.python for r, each in chosen.items()} == {"a": "x", "b": "x"}
+    assert {r: pair.python for r, pair in chosen.items()} == {"a": "x", "b": "x"}

@@ -32,21 +32,25 @@ def workspace(compare):
 def test_the_examples_agree(compare, name):
     outcome = compare(*(ROOT / "examples" / f"{name}.{suffix}" for suffix in ("R", "py")))
     assert outcome.status == 0, outcome.out + outcome.err
-    assert {each["verdict"] for each in outcome.variables.values() if each["role"] == "result"} == {"agrees"}
-    assert [name for name, each in outcome.variables.items() if each["verdict"] == "differs"] == []
+    assert {result["verdict"] for result in outcome.variables.values() if result["role"] == "result"} == {
+        "agrees"
+    }
+    assert [name for name, result in outcome.variables.items() if result["verdict"] == "differs"] == []
     assert len(outcome.variables) >= 3
 
 
 def test_every_faulty_port_gets_its_own_cause(compare):
     outcome = compare(DATA / "faulty" / "analysis.R", DATA / "faulty" / "port.py", "--only", "*_*")
-    results = {name: each for name, each in outcome.variables.items() if each["role"] == "result"}
+    results = {name: result for name, result in outcome.variables.items() if result["role"] == "result"}
     expected = {name: CAUSES.get(kind := name.partition("_")[0], kind) for name in results}
-    lines = [each["line"] for each in outcome.variables.values()]
+    lines = [result["line"] for result in outcome.variables.values()]
     assert outcome.status == 1
-    assert {name: each["cause"] for name, each in results.items() if each["passed"] is False} == expected
+    assert {
+        name: result["cause"] for name, result in results.items() if result["passed"] is False
+    } == expected
     assert len(expected) == 67
     assert set(expected.values()) == {None, *parity.Cause}
-    assert [name for name, each in results.items() if each["also"]] == ["transposed_and_signs"]
+    assert [name for name, result in results.items() if result["also"]] == ["transposed_and_signs"]
     assert lines == sorted(lines)
 
 
@@ -58,7 +62,7 @@ def test_every_result_is_accounted_for_in_the_terminal_the_json_and_the_xml(work
     assert "11 results" in outcome.out.splitlines()[0]
     assert outcome.results["format"] == "bdt-comparison"
     assert outcome.results["version"] == 1
-    assert {name: each["passed"] for name, each in outcome.variables.items()} == {
+    assert {name: result["passed"] for name, result in outcome.variables.items()} == {
         "whole": True,
         "words": False,
     }
@@ -81,7 +85,7 @@ def test_every_result_is_accounted_for_in_the_terminal_the_json_and_the_xml(work
 
 def test_a_result_is_not_paired_with_what_stands_for_another(workspace):
     outcome = workspace("numbers = {'a': 1.5, 'b': None, 'c': -1e999}")
-    assert {name: each["verdict"] for name, each in outcome.variables.items()} == {"numbers": "agrees"}
+    assert {name: result["verdict"] for name, result in outcome.variables.items()} == {"numbers": "agrees"}
 
 
 def test_a_value_acts_as_neither_markup_nor_a_terminals_escape(workspace):
@@ -96,7 +100,7 @@ def test_variables_can_be_paired_chosen_and_skipped(workspace):
     port = "import sys\nmine = [1, None, 3]\nwords = 0\nsys.exit(0)"
     outcome = workspace(port, "--pair", "whole=mine", "--only", "w*", "--skip", "wor*")
     assert outcome.status == 0
-    assert {name: each["partner"] for name, each in outcome.variables.items()} == {"whole": "mine"}
+    assert {name: result["partner"] for name, result in outcome.variables.items()} == {"whole": "mine"}
     assert "words" in outcome.results["skipped"]
     assert len(outcome.results["skipped"]) == 10
 

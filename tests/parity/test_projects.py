@@ -56,7 +56,9 @@ def test_magics_do_no_harm(compare):
     ]
     nbformat.write(new_notebook(cells=cells), "port.ipynb")
     outcome = compare(WORKSPACE, "port.ipynb", "--only", "whole,day")
-    places = {name: (each["python_cell"], each["python_line"]) for name, each in outcome.variables.items()}
+    places = {
+        name: (result["python_cell"], result["python_line"]) for name, result in outcome.variables.items()
+    }
     assert outcome.status == 0
     assert places == {"whole": (2, 4), "day": (6, 3)}
     assert sorted(path.name for path in Path().iterdir()) == ["bdt-comparison", "inner", "port.ipynb"]
@@ -71,7 +73,7 @@ def test_a_documents_python_chunks_keep_their_lines(compare):
         "{python}\n#| eval: false\nwhole = 0",
     ]
     Path("port.qmd").write_text(
-        "---\ntitle: A\n---\n\n" + "".join(f"```{each}\n```\n\nText.\n\n" for each in chunks)
+        "---\ntitle: A\n---\n\n" + "".join(f"```{chunk}\n```\n\nText.\n\n" for chunk in chunks)
     )
     whole = compare(WORKSPACE, "port.qmd").variables["whole"]
     assert whole["passed"]
@@ -281,7 +283,9 @@ def test_a_plan_loosens_only_what_it_names(project):
     }
     outcome = project("--settings", "plan.toml", "--strict", edits=edits)
     reasons = {
-        name: each["reason"] for name, each in outcome.variables.items() if each["verdict"] == "accepted"
+        name: result["reason"]
+        for name, result in outcome.variables.items()
+        if result["verdict"] == "accepted"
     }
     assert outcome.status == 0
     assert reasons["s"] == "Either will do."

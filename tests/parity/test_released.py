@@ -25,7 +25,7 @@ def test_the_answers_of_0_2_0_are_replayed(compare):
     shutil.copytree(DATA / "comparison-0.2.0", ".", dirs_exist_ok=True)
     shutil.rmtree("bdt-comparison")
     outcome = compare("analysis.R", "port.py")
-    passed = {name: each["passed"] for name, each in outcome.variables.items()}
+    passed = {name: result["passed"] for name, result in outcome.variables.items()}
     assert passed == {"x": True, "centre": False, "total": True, "spread": False}
     assert outcome.variables["spread"]["follows"] == ["centre"]
     assert keys_of(stored_results("0.2.0")) <= keys_of(outcome.results)
@@ -43,8 +43,8 @@ def test_the_answers_and_the_plan_of_0_3_0_still_pass(compare):
     outcome = compare("analysis.R", "port.py", "--settings", "plan.toml", "--strict")
     released = stored_results("0.3.0")
     assert outcome.status == 0
-    for each in released["variables"]:
-        assert outcome.variables[each["name"]]["verdict"] == each["verdict"]
+    for stored in released["variables"]:
+        assert outcome.variables[stored["name"]]["verdict"] == stored["verdict"]
     assert keys_of(released) <= keys_of(outcome.results)
 
 

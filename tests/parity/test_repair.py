@@ -30,7 +30,7 @@ def compare_port(compare):
 def test_each_known_difference_differs_until_its_edit(tmp_path):
     assert known.SCRIPT.read_text("utf-8") == known.script(), "Run `make known`."
     edits = known.edits_that_work(tmp_path)
-    assert [each.case for name, each in known.CASES.items() if name not in edits] == []
+    assert [example.case for name, example in known.CASES.items() if name not in edits] == []
     assert known.PAGE.read_text("utf-8") == known.page(edits), "Run `make known`."
     assert len(edits) > 120
 
@@ -44,7 +44,7 @@ def test_the_patch_keeps_the_layout_and_brings_agreement(compare_port):
     )
     Path("port.py").write_bytes(content := port.replace("\n", "\r\n").encode())
     outcome = compare_port("port.py", "--repair")
-    mended = [name for name, each in outcome.variables.items() if "ddof=1" in (each["fix"] or "")]
+    mended = [name for name, result in outcome.variables.items() if "ddof=1" in (result["fix"] or "")]
     assert outcome.status == 1
     assert Path("port.py").read_bytes() == content
     assert outcome.results["repair"]["runs"] == 1
@@ -94,7 +94,7 @@ def suggested(code, **options):
     found = suspects(
         source, [(0, line) for line in range(1, 9)], [("t.test", options), ("mean", options)], False
     )
-    return [edited(source, each.changes)[0] for each in found if not each.known.is_about_gaps]
+    return [edited(source, suspect.changes)[0] for suspect in found if not suspect.known.is_about_gaps]
 
 
 def test_an_edit_follows_rs_own_arguments():

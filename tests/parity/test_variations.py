@@ -37,27 +37,31 @@ def variation_called(files, description):
 
 
 def descriptions(files, runs=USUAL_RUNS):
-    return {each.description for bundle in bundles_for(files, runs) for each in bundle}
+    return {variation.description for bundle in bundles_for(files, runs) for variation in bundle}
 
 
 @pytest.mark.parametrize("kind", list(chain(*KINDS.values())), ids=lambda kind: kind.description)
 def test_each_kind_suits_some_column_of_ordinary_tables(files, kind):
     start, _, end = kind.description.partition("{}")
-    assert any(each.startswith(start) and each.endswith(end) for each in descriptions(files))
+    assert any(
+        description.startswith(start) and description.endswith(end) for description in descriptions(files)
+    )
 
 
 def test_values_that_stand_for_none_are_left_alone(tmp_path):
     (tmp_path / "d.csv").write_text("end,p\n9999-12-31,1.2e-12\n2024-01-01,3.4e-11\n0001-01-01,7.7e-12\n")
     files = read_tables({"d.csv": tmp_path / "d.csv"}, [])[0]
     changes = {
-        each.description: each.change.cells for bundle in bundles_for(files, USUAL_RUNS) for each in bundle
+        variation.description: variation.change.cells
+        for bundle in bundles_for(files, USUAL_RUNS)
+        for variation in bundle
     }
     assert list(changes["later dates in 'end'"]) == [(1, 0)]
     assert 0 not in changes["other values in 'p'"].values()
 
 
 def test_a_column_that_no_script_names_is_left_alone(files):
-    assert [each for each in descriptions(files) if "unused" in each] == []
+    assert [description for description in descriptions(files) if "unused" in description] == []
 
 
 @pytest.mark.parametrize(
@@ -169,9 +173,11 @@ def test_a_gap_changes_only_its_own_column(files):
 
 @pytest.mark.parametrize("runs", [1, 4, USUAL_RUNS, 20])
 def test_there_are_as_many_runs_as_were_asked_for_and_they_are_seeded(files, runs):
-    first, second = ([contents_of(varied(each)) for each in bundles_for(files, runs)] for _ in range(2))
+    first, second = (
+        [contents_of(varied(variations)) for variations in bundles_for(files, runs)] for _ in range(2)
+    )
     assert first == second
-    assert len({tuple(each.items()) for each in first}) == runs
+    assert len({tuple(counts.items()) for counts in first}) == runs
 
 
 @pytest.mark.parametrize(

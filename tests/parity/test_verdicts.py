@@ -17,12 +17,12 @@ WRONG_FILTER = {"lengths >= 5.8": "lengths > 5.8"}
 
 def test_no_right_form_fails(compare):
     outcome = compare(PAIRS / "analysis.R", PAIRS / "right.py", "--strict")
-    last = {name: each for name, each in outcome.variables.items() if "@" not in name}
-    assert {name: each["detail"] for name, each in last.items() if each["verdict"] != "agrees"} == {}
+    last = {name: result for name, result in outcome.variables.items() if "@" not in name}
+    assert {name: result["detail"] for name, result in last.items() if result["verdict"] != "agrees"} == {}
     assert outcome.status == 0
     assert len(last) == 36
     assert set(outcome.results["not_results"]) == {"i", "j", "started"}
-    assert {name for name, each in last.items() if each["standard"]} == {"logistic", "errors"}
+    assert {name for name, result in last.items() if result["standard"]} == {"logistic", "errors"}
     assert "as far as R's stopping rule allows" in outcome.out
 
 
@@ -37,7 +37,7 @@ def test_no_wrong_form_passes(compare):
 
 def test_every_kind_of_result_is_found(project):
     outcome = project("--strict")
-    partners = {name: each["partner"] for name, each in outcome.variables.items()}
+    partners = {name: result["partner"] for name, result in outcome.variables.items()}
     assert outcome.status == 0
     assert len(partners) == 14
     assert {name: partner for name, partner in partners.items() if partner != name} == {
@@ -50,7 +50,7 @@ def test_every_kind_of_result_is_found(project):
 
 def test_what_something_later_uses_is_a_step_and_all_else_is_a_result(project):
     outcome = project()
-    steps = [name for name, each in outcome.variables.items() if each["role"] == "step"]
+    steps = [name for name, result in outcome.variables.items() if result["role"] == "step"]
     assert outcome.status == 0
     assert steps == ["lengths", "keep", "m", "rows", "visits"]
     assert "9 results" in outcome.results["headline"]
@@ -240,7 +240,7 @@ def test_every_row_of_the_translation_table_agrees(compare):
     # At line 31, R's robust fit prints its own progress.
     options = ["--strict", "--accept", "off by one", "--skip", "printed@31"]
     outcome = compare(folder / "analysis.R", folder / "port.py", *options)
-    others = {name for name, each in outcome.variables.items() if each["verdict"] != "agrees"}
+    others = {name for name, result in outcome.variables.items() if result["verdict"] != "agrees"}
     assert outcome.status == 0
     assert len(outcome.variables) == 52
     assert others == {"partition", "folds"}

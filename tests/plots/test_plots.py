@@ -35,7 +35,12 @@ def test_densities_leaves_out_a_root_where_a_third_class_wins():
 def test_regions_draws_where_the_best_two_classes_tie(ax):
     rule = GaussianRule([[0, 0], [3, 0], [1, 2]], [np.eye(2), [[2, 1], [1, 1]], np.diag([0.5, 3])])
     assert plots.regions(rule, ax) is ax
-    lines = [path.vertices for each in ax.collections if not each.filled for path in each.get_paths()]
+    lines = [
+        path.vertices
+        for collection in ax.collections
+        if not collection.filled
+        for path in collection.get_paths()
+    ]
     best_two = np.sort(rule.posterior(np.vstack(lines)))[:, -2:]
     assert np.diff(best_two).max() < 0.03
     ring = ax.lines[4].get_xydata() - rule.means[1]
@@ -160,8 +165,8 @@ def test_the_lines_follow_the_loss():
     ax = plots.densities(bdt.GaussianRule([0, 2], 1), loss=[[0, 10], [1, 0]])
     assert ax.lines[-1].get_xdata()[0] == pytest.approx(1 - np.log(10) / 2)
     rule, loss = bdt.GaussianRule([[0, 0], [2, 0], [0, 2]], 1), np.array([[0, 4, 1], [1, 0, 9], [2, 1, 0]])
-    lines = [each for each in plots.regions(rule, loss=loss).collections if not each.filled]
-    points = np.vstack([each.get_paths()[0].vertices for each in lines])
+    lines = [collection for collection in plots.regions(rule, loss=loss).collections if not collection.filled]
+    points = np.vstack([contour.get_paths()[0].vertices for contour in lines])
     risks = np.sort(rule.posterior(points) @ loss.T)
     assert np.median(risks[:, 1] - risks[:, 0]) < 1e-3
 
@@ -170,7 +175,7 @@ def test_an_exact_roc_curve_lies_over_one_from_data():
     curve = bdt.roc([0, 0, 1, 1], [1, 3, 2, 4])
     ax = plots.roc(bdt.GaussianRule([0, 2], 1).roc(), plots.roc(curve, label="_mine $x$"))
     assert ax.lines[1].get_ydata().tolist() == curve.sensitivities.tolist()
-    assert [each.get_text() for each in ax.get_legend().get_texts()] == [
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == [
         " _mine $x$, area 0.750",
         " exact, area 0.921",
     ]
@@ -178,7 +183,7 @@ def test_an_exact_roc_curve_lies_over_one_from_data():
 
 def test_arrows_are_the_standardized_coefficients(iris):
     fit = bdt.lda("Species ~ .", data=iris)
-    tips = {each.get_text(): each.xy for each in plots.scores(fit, arrows=True).texts}
+    tips = {text.get_text(): text.xy for text in plots.scores(fit, arrows=True).texts}
     ratios = np.array([tips[name] for name in fit.variables]) / fit.summary().standardized.to_numpy()
     assert np.ptp(np.abs(ratios)) < 1e-9
 
@@ -192,8 +197,8 @@ def test_densities_and_quantiles(iris):
 
 def test_the_histograms_legend_has_their_colours(iris):
     ax = plots.scores(bdt.lda("Species ~ Petal.Length", data=iris))
-    assert [each.get_facecolor() for each in ax.get_legend().get_patches()] == [
-        each.get_facecolor() for each in ax.patches[::2]
+    assert [patch.get_facecolor() for patch in ax.get_legend().get_patches()] == [
+        patch.get_facecolor() for patch in ax.patches[::2]
     ]
 
 

@@ -29,10 +29,11 @@ CALLS = st.one_of(
 
 def assert_same_in_pieces(seed, name, count, *parameters, piece=90):
     whole, pieces = bdt.RRandom(seed), bdt.RRandom(seed)
-    columns = [np.resize(each, count) if np.ndim(each) else each for each in parameters]
+    columns = [np.resize(parameter, count) if np.ndim(parameter) else parameter for parameter in parameters]
     drawn = [
         getattr(pieces, name)(
-            min(piece, count - at), *(each[at : at + piece] if np.ndim(each) else each for each in columns)
+            min(piece, count - at),
+            *(column[at : at + piece] if np.ndim(column) else column for column in columns),
         )
         for at in range(0, count, piece)
     ]

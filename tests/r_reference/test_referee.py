@@ -64,7 +64,7 @@ def right(problem):
 )
 def test_a_wrong_label_fails_on_every_path(problem, right, our_error, r_error, entry, finding, label):
     problem = replace(problem, known_difference=lambda ours, theirs: entry)
-    ours, theirs = (right | {"posterior": right["posterior"] * (1 + each)} for each in (our_error, r_error))
+    ours, theirs = (right | {"posterior": right["posterior"] * (1 + error)} for error in (our_error, r_error))
     assert judge(answering(problem, ours), StandIn(theirs)).finding is finding
     labels = right["labels"].values.copy()
     labels[3] = label and {"0": "1", "1": "0"}[labels[3]]
@@ -75,7 +75,7 @@ def test_a_wrong_label_fails_on_every_path(problem, right, our_error, r_error, e
 
 @pytest.mark.parametrize("r_error", [0.5, np.nan, -1])
 def test_a_useless_answer_of_rs_does_not_excuse_ours(problem, right, r_error):
-    ours, theirs = (right | {"posterior": right["posterior"] * (1 + each)} for each in (1e-9, r_error))
+    ours, theirs = (right | {"posterior": right["posterior"] * (1 + error)} for error in (1e-9, r_error))
     ruling = judge(answering(problem, ours), StandIn(theirs))
     assert ruling.finding is Finding.UNEXPLAINED
     assert "9.0 true digits" in ruling.note

@@ -80,8 +80,10 @@ def test_the_three_problems(results):
         [-1.84754498497, 1.1808783183],
         [-2.17019947277, 1.50353280611],
     ]
-    assert [each["roots"] for each in problems["boundaries"]] == pytest.approx(np.array(roots), rel=1e-10)
-    errors = [each["bayes_error"] for each in problems["boundaries"][:2]]
+    assert [boundary["roots"] for boundary in problems["boundaries"]] == pytest.approx(
+        np.array(roots), rel=1e-10
+    )
+    errors = [boundary["bayes_error"] for boundary in problems["boundaries"][:2]]
     assert errors == pytest.approx([0.327179957427, 0.291259319174], rel=1e-11)
     assert problems["naive_bayes_parameters"][-1] == {"n": 10, "binary": 61, "gaussian": 121}
     assert problems["determinants"][-1]["determinant"] == pytest.approx(1.5**10)

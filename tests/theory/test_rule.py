@@ -16,7 +16,7 @@ dimensions, class_counts = st.integers(1, 5), st.integers(2, 5)
 def test_the_posterior_is_bayess_rule_and_the_coefficients_give_the_discriminants(rng, dimension, classes):
     rule, x = random_rule(rng, dimension, classes), rng.normal(size=(8, dimension))
     densities = [
-        multivariate_normal(*each).logpdf(x) for each in zip(rule.means, rule.covariances, strict=True)
+        multivariate_normal(*moments).logpdf(x) for moments in zip(rule.means, rule.covariances, strict=True)
     ]
     joint = np.column_stack(densities) + np.log(rule.priors)
     assert_digits(rule.posterior(x), softmax(joint, axis=1))

@@ -24,16 +24,16 @@ def wrong_verdicts(seeds):
     with TemporaryDirectory() as folder:
         script, port = Path(folder, "values.R"), Path(folder, "port.py")
         script.write_text(
-            "".join(f"{name} <- {each.r}\n" for name, each in problems.items()), encoding="utf-8"
+            "".join(f"{name} <- {problem.r}\n" for name, problem in problems.items()), encoding="utf-8"
         )
         r = side_of(record_r(script, Setting()))
         for side in ("right", "broken"):
-            lines = (f"{name} = {getattr(each, side)}\n" for name, each in problems.items())
+            lines = (f"{name} = {getattr(problem, side)}\n" for name, problem in problems.items())
             port.write_text(IMPORTS + "".join(lines), encoding="utf-8")
             with Port.read(port, Setting(), Project.holding([port])).start() as running:
                 found = audit(r, side_of(recording_of(running.finished(), "the port")), Plan())
-            findings = {each.name: each for each in found.findings}
-            for name, each in problems.items():
+            findings = {result.name: result for result in found.findings}
+            for name, posed in problems.items():
                 finding = findings.get(name)
                 if finding is None:
                     verdict = "It was taken for no result."
@@ -42,9 +42,9 @@ def wrong_verdicts(seeds):
                 else:
                     verdict = f"{finding.verdict}. {finding.comparison.detail}"
                 wrong.append(
-                    (each.shape, side, f"{name}: {each.r}\n    {getattr(each, side)}\n    {verdict}")
+                    (posed.shape, side, f"{name}: {posed.r}\n    {getattr(posed, side)}\n    {verdict}")
                 )
-    return Counter(each.shape for each in problems.values()), wrong
+    return Counter(problem.shape for problem in problems.values()), wrong
 
 
 def main():

@@ -81,7 +81,7 @@ def with_a_wrong_cell(rng, column):
         if column.kind in ("integer", "identifier"):
             new = old + rng.choice([-1, 1])
         elif column.kind in NUMBERS:
-            largest = max(abs(each or 0) for each in column.values)
+            largest = max(abs(value or 0) for value in column.values)
             is_tiny = column.kind in ("signed", "lopsided") and abs(old) < 1e-4 * largest
             new = old * rng.choice([-1, 2, 1.01] if is_tiny else [-1, 0, 1.01, 1 + 1e-6])
         elif column.kind in ("date", "time", "zoned"):

@@ -61,7 +61,7 @@ def _broken(rng, content, fault):
     if fault == "row":
         rows = [*range(at), *([at, at] if rng.random() < 0.5 else []), *range(at + 1, len(content.labels))]
         kept = tuple(
-            replace(each, values=tuple(each.values[row] for row in rows)) for each in content.columns
+            replace(column, values=tuple(column.values[row] for row in rows)) for column in content.columns
         )
         return replace(content, columns=kept, labels=tuple(content.labels[row] for row in rows))
     if fault == "name":
@@ -69,7 +69,7 @@ def _broken(rng, content, fault):
     if fault == "label":
         label = content.labels[at]
         if isinstance(label, int):  # all of them one less, as row numbers would be
-            return replace(content, labels=tuple(each - 1 for each in content.labels))
+            return replace(content, labels=tuple(label - 1 for label in content.labels))
         new = (
             ("c", label[1]) if isinstance(label, tuple) else label + ("s" if isinstance(label, str) else 0.25)
         )
@@ -79,14 +79,16 @@ def _broken(rng, content, fault):
         "gap": columns.with_a_wrong_gap,
         "level": columns.with_a_wrong_level,
     }[fault]
-    at = rng.choice([at for at, each in enumerate(content.columns) if fault != "level" or has_levels(each)])
+    at = rng.choice(
+        [at for at, column in enumerate(content.columns) if fault != "level" or has_levels(column)]
+    )
     return replace(
         content, columns=(*content.columns[:at], change(rng, content.columns[at]), *content.columns[at + 1 :])
     )
 
 
 def _r_labels(content):
-    labels = (".".join(each) if isinstance(each, tuple) else str(each) for each in content.labels)
+    labels = (".".join(label) if isinstance(label, tuple) else str(label) for label in content.labels)
     return f"c({', '.join(map(quoted, labels))})"
 
 
@@ -97,7 +99,7 @@ def _index(content):
 
 def _r_columns(content):
     return ", ".join(
-        f"{name} = {in_r(each)}" for name, each in zip(content.names, content.columns, strict=True)
+        f"{name} = {in_r(column)}" for name, column in zip(content.names, content.columns, strict=True)
     )
 
 
@@ -106,8 +108,8 @@ def _dict(content, form, is_polars=False):
     return (
         "{"
         + ", ".join(
-            f"{name!r}: {in_python(each, is_polars)}"
-            for name, each in zip(names, content.columns, strict=True)
+            f"{name!r}: {in_python(column, is_polars)}"
+            for name, column in zip(names, content.columns, strict=True)
         )
         + "}"
     )
@@ -136,7 +138,7 @@ def _matrix(content, form):
 
 
 def _bare_array(content, form):
-    columns = ", ".join(f"pd.Series({in_python(each)}).astype(float)" for each in content.columns)
+    columns = ", ".join(f"pd.Series({in_python(column)}).astype(float)" for column in content.columns)
     r, ours = f"cbind({_r_columns(content)})", f"np.array([{columns}]).T"
     return (
         (f"unname({r})", f"{ours}{'.tolist()' * (form == 0)}")

@@ -37,7 +37,7 @@ def outliers_in(sample: Sample) -> list[Outlier]:
         sizes.append(np.take_along_axis(block, farthest, axis=1))
         places.append(rows[farthest])
     order = np.argsort(-np.hstack(sizes), axis=1)[:, : min(kept, max(8, sample.table.height // 3))]
-    ranked, positions = (np.take_along_axis(np.hstack(each), order, axis=1) for each in (sizes, places))
+    ranked, positions = (np.take_along_axis(np.hstack(blocks), order, axis=1) for blocks in (sizes, places))
     outliers, names = [], sample.predictors.names or range(p)
     for column in np.flatnonzero(
         (ranked[:, :-1] > _LEAST_RATIO * ranked[:, 1:])[:, :_MOST_IN_A_COLUMN].any(axis=1)

@@ -76,7 +76,7 @@ def serial_effect(sample: Sample, groups: Integers | None, order: Integers) -> f
     if (pairs := int(is_pair.sum())) < _LEAST_PAIRS or not residuals.size:
         return 1.0
     overall, along = (
-        _lag_correlation(each, is_pair) for each in (residuals, residuals @ separation[:, None])
+        _lag_correlation(series, is_pair) for series in (residuals, residuals @ separation[:, None])
     )
     if max(_fisher_z(overall, pairs * residuals.shape[1]), _fisher_z(along, pairs)) < LEAST_Z:
         return 1.0

@@ -112,7 +112,9 @@ def _noting_warnings(dataset: Dataset) -> Iterator[None]:
         except BdtError as error:
             # Lost rows are often the real cause, as when a workbook's class cells are merged.
             raise BdtError(" ".join([*dataset.likely_causes, str(error)])) from None
-    dataset.remarks += dict.fromkeys(str(each.message) for each in caught if each.category is BdtWarning)
+    dataset.remarks += dict.fromkeys(
+        str(warning.message) for warning in caught if warning.category is BdtWarning
+    )
 
 
 def _checked_sample(formula: str, frame: pd.DataFrame, request: AnalysisRequest) -> Sample:

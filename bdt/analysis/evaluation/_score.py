@@ -86,8 +86,8 @@ class Score:
             return np.asarray(costs.mean(axis=1))
         cells = (truths + classes * np.arange(len(truths))[:, None]).ravel()
         counts, totals = (
-            np.bincount(cells, each, classes * len(truths)).reshape(-1, classes)
-            for each in (None, costs.ravel())
+            np.bincount(cells, weights, classes * len(truths)).reshape(-1, classes)
+            for weights in (None, costs.ravel())
         )
         return np.asarray((totals / np.maximum(counts, 1)) @ self.prior / ((counts > 0) @ self.prior))
 

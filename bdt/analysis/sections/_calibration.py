@@ -48,7 +48,7 @@ def how_sure(study: Study) -> Answer:
 
 def _calibration(chances: Floats, came_true: Mask) -> pd.DataFrame:
     bins = np.minimum(chances * _BINS, _BINS - 1).astype(np.intp)
-    rows, said, found = (np.bincount(bins, each, _BINS) for each in (None, chances, came_true))
+    rows, said, found = (np.bincount(bins, weights, _BINS) for weights in (None, chances, came_true))
     some = np.flatnonzero(rows)
     columns = {
         "rows": rows[some],

@@ -77,7 +77,7 @@ def _add_other_costs(answer: Answer, study: Study, equal: Score, loss: Floats, i
             "the rule for equal costs": equal.decided,
         }
         rows[factor * loss[is_dear].max()] = {
-            name: replace(true, decided=each).risk for name, each in rules.items()
+            name: replace(true, decided=decided).risk for name, decided in rules.items()
         }
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("cost of the dearest error")
     half, double = (table.iloc[_FACTORS.index(factor)].tolist() for factor in (0.5, 2))

@@ -41,9 +41,9 @@ def how_good(study: Study, test: ChanceTest, judgement: Assessment, curve: Roc |
     score, (low, high) = trial.score, accuracy_interval(trial.score)
     text = f"{headline(trial)} The 95% interval runs from {low:.1%} to {high:.1%}. {_METHODS[trial.how]}"
     answer.blocks += [
-        Paragraph(each)
-        for each in (text, _terms(study), _flattering_figure(study), f"{judgement.text} {test.account}")
-        if each
+        Paragraph(sentence)
+        for sentence in (text, _terms(study), _flattering_figure(study), f"{judgement.text} {test.account}")
+        if sentence
     ]
     if test.null is not None and len(test.null):
         answer.blocks.append(figures.null_distribution(score, test.null))

@@ -84,7 +84,7 @@ class Options:
         """Return Python's word for R's choice, in quotes, or None if it has none. R's may be cut short."""
         chosen = self.text(name, default)
         word = spellings.get(
-            chosen, next((each for key, each in spellings.items() if key.startswith(chosen)), None)
+            chosen, next((spelling for key, spelling in spellings.items() if key.startswith(chosen)), None)
         )
         return None if word is None else f'"{word}"'
 

@@ -66,7 +66,9 @@ class Difference:
         if self.r.is_text or self.python.values.shape != r.shape:
             return True
         # Numbers that are shown to few digits agree with much, so little of the difference may be left.
-        left, before = (np.nan_to_num(np.abs(each - r)).max() for each in (values, self.python.values))
+        left, before = (
+            np.nan_to_num(np.abs(candidate - r)).max() for candidate in (values, self.python.values)
+        )
         return bool(left <= _MOST_LEFT * before or not before)
 
     def divisors(self, ratio: float, usual_gap: int = 1) -> tuple[int, int] | None:

@@ -19,7 +19,7 @@ _CLUSTER = "kmeans cutree pam clara fanny Mclust dbscan hdbscan specc cmeans com
 def labels(difference: Difference) -> Explanation | None:
     """Find the same groups under other labels."""
     python, r = difference.python, difference.r
-    are_labels = all(each.is_text or each.is_whole for each in (python, r))
+    are_labels = all(side.is_text or side.is_whole for side in (python, r))
     if not (are_labels and python.values.shape == r.values.shape and r.values.ndim == 1):
         return None
     # Each side's groups are numbered as they first appear, so the same groups give the same numbers.
@@ -39,7 +39,7 @@ def labels(difference: Difference) -> Explanation | None:
 
 def _has_moved_a_label(pairs: Sequence[tuple[Any, Any]]) -> bool:
     """Tell whether the port gives one of R's labels to another group than R does."""
-    spellings = [[shown(each).strip("'\"").casefold() for each in pair] for pair in pairs]
+    spellings = [[shown(value).strip("'\"").casefold() for value in pair] for pair in pairs]
     in_r = {other for _, other in spellings}
     return any(own != other and own in in_r for own, other in spellings)
 
@@ -80,7 +80,7 @@ def empty_text(difference: Difference) -> Explanation | None:
     python, r = difference.python, difference.r
     if not (python.is_text and r.is_text and python.values.shape == r.values.shape):
         return None
-    found, expected = (np.where(each.values == "", np.array(None), each.values) for each in (python, r))
+    found, expected = (np.where(side.values == "", np.array(None), side.values) for side in (python, r))
     if np.array_equal(found, expected) and not np.array_equal(python.values, r.values):
         return Explanation(
             Cause.EMPTY_TEXT,

@@ -123,7 +123,7 @@ def log_base(difference: Difference) -> Explanation | None:
 
 def _is_beyond_chance(difference: Difference) -> bool:
     return (
-        max(evidence(each, difference.digits) for each in (difference.python, difference.r)) >= BEYOND_CHANCE
+        max(evidence(side, difference.digits) for side in (difference.python, difference.r)) >= BEYOND_CHANCE
     )
 
 

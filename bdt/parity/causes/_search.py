@@ -68,11 +68,13 @@ def _rows_in_another_order(judgement: Judgement) -> Explanation | None:
     python, r = judgement.python, judgement.r
     if not (isinstance(python, Parts) and isinstance(r, Parts) and r.is_table) or judgement.rows:
         return None
-    if not all(isinstance(each, Array) and each.values.ndim == 1 for each in (*python.values(), *r.values())):
+    if not all(
+        isinstance(column, Array) and column.values.ndim == 1 for column in (*python.values(), *r.values())
+    ):
         return None
-    if len({len(each.values) for each in (*python.values(), *r.values())}) > 1:
+    if len({len(column.values) for column in (*python.values(), *r.values())}) > 1:
         return None
-    found, expected = (taken(each, sorted_rows([each[name] for name in r])) for each in (python, r))
+    found, expected = (taken(table, sorted_rows([table[name] for name in r])) for table in (python, r))
     for part in judgement.parts:
         if not part_agreement("", *aligned(found[part.path], expected[part.path], Hints()), part.standard):  # type: ignore[arg-type]
             return None

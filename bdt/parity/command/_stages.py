@@ -93,8 +93,8 @@ class ComparisonRun:
             _check_the_variations_prove_it(variations, found)
         remarks = store(found, self._tighter, request.in_r, secrets) if request.store else []
         others = self._plan_file(found)
-        for each in [found, *(variations.audits if variations else ())]:
-            secrets.withhold_from(each)
+        for checked in [found, *(variations.audits if variations else ())]:
+            secrets.withhold_from(checked)
         date = datetime.now().astimezone().isoformat(timespec="seconds")
         record = ComparisonRecord(found, repair, date, request.command, request.folder, secrets, variations)
         others |= {} if request.junit is None else {request.junit: writer_of(junit_xml(record))}

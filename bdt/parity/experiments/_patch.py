@@ -67,5 +67,5 @@ def added_imports(port: Port, cells: Sequence[str]) -> list[str]:
 
 
 def _lines(text: str) -> list[str]:
-    """Only a line feed ends a line for patch."""
+    """Split text into lines. For the patch program, only a line feed ends one."""
     return io.StringIO(text, newline="\n").readlines()

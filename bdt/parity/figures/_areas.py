@@ -24,7 +24,7 @@ def with_edges(layers: Sequence[Layer]) -> list[Layer]:
         ):
             # pandas draws the top of each area once more, as a line.
             found = [
-                each for each in found if each.kind != "line" or not _are_one_path(each.table("xy"), upper)
+                area for area in found if area.kind != "line" or not _are_one_path(area.table("xy"), upper)
             ]
             found += _as_lines(area, [np.column_stack([upper[:, 0], upper[:, 1] - lower[:, 1]])])
         else:

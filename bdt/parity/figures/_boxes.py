@@ -87,14 +87,20 @@ def _box_in(outline: Layer, layers: Sequence[Layer]) -> _Box | None:
     median = _median_among(level, y)
     if median is None or not upright:
         return None
-    whiskers = [stroke for stroke in upright if are_close(_span(stroke, "y")[:, None], y, largest(y)).any()]
-    reach = joined([y, *(_span(whisker, "y") for whisker in whiskers)])
-    low, high = reach.min(), reach.max()
+    whiskers, low, high = _whiskers_among(upright, y)
     caps = [stroke for stroke in level if stroke.y[0] in (low, high)]
     outliers = [layer for layer in in_line if _are_outliers(layer, low, high)][:1]
     fills = [layer for layer in in_line if layer.kind == "rectangles" and (_span(layer, "y") == y).all()]
     values = joined([np.array([low, y[0], median.y[0], y[1], high]), *(layer.y for layer in outliers)])
     return _Box(x.mean(), values, [median, *whiskers, *caps, *outliers, *fills])
+
+
+def _whiskers_among(upright: Sequence[Layer], hinges: Floats) -> tuple[list[Layer], float, float]:
+    """Return the upright strokes that touch a hinge, and the lowest and highest points that they reach."""
+    scale = largest(hinges)
+    whiskers = [stroke for stroke in upright if are_close(_span(stroke, "y")[:, None], hinges, scale).any()]
+    reach = joined([hinges, *(_span(whisker, "y") for whisker in whiskers)])
+    return whiskers, reach.min(), reach.max()
 
 
 def _is_centred_within(layer: Layer, x: Floats) -> bool:

@@ -59,7 +59,7 @@ def spots_of_marks(layers: Sequence[Layer], numbers: Sequence[Integers], chosen:
 def is_data(layer: Layer, r: Sequence[Layer]) -> bool:
     """Tell whether a mark that only the port has shows other data, and does not only guide the eye."""
     if Trait.EDGE in layer.traits:
-        return Trait.RESAMPLED not in layer.traits and any(Trait.EDGE in each.traits for each in r)
+        return Trait.RESAMPLED not in layer.traits and any(Trait.EDGE in r_layer.traits for r_layer in r)
     if layer.kind == "line":
         return not (layer.has_two_ends or Trait.ENDLESS in layer.traits)
     return layer.kind not in ("rectangles", "text")
@@ -130,8 +130,10 @@ def _is_all_its_own(display: Layer, rows: Integers) -> bool:
 
 def _nearest_to(r: Layer, row: int, found: Sequence[LoneMarks]) -> tuple[Layer, int] | None:
     """Return the port's lone mark that is nearest to R's. One of the same shape and label comes first."""
-    alike = [each for each in found if each.layer.columns.keys() == r.columns.keys()] or found
-    alike = [each for each in alike if each.layer.label == r.label] or alike
+    alike = [
+        difference for difference in found if difference.layer.columns.keys() == r.columns.keys()
+    ] or found
+    alike = [difference for difference in alike if difference.layer.label == r.label] or alike
     target, candidates = r.rows([row]).table(_COLUMNS), []
     for layer, rows in alike:
         gaps = np.nan_to_num(np.abs(layer.table(_COLUMNS)[rows] - target) / (np.abs(target) + 1e-9))

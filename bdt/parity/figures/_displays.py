@@ -86,7 +86,7 @@ def are_one_box(r: Layer, python: Layer, task: Task, match: Match) -> bool:
     """Tell whether the port has R's box, or the box that another rule makes of R's data."""
     if not agree(r.x[:1], python.x[:1], task.rule):
         return False
-    r_box, box = (np.concatenate([each.y[:5], np.sort(each.y[5:])]) for each in (r, python))
+    r_box, box = (np.concatenate([box.y[:5], np.sort(box.y[5:])]) for box in (r, python))
     if len(box) == 5 < len(r_box):
         match.notes.unchecked.append("The port leaves out the outliers of its boxes.")
     shown = 5 if len(box) == 5 or Trait.HIDES_OUTLIERS in r.traits else None

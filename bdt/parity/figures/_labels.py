@@ -87,7 +87,7 @@ def likeness(r: Sequence[str], python: Sequence[str]) -> Floats:
 
 def _likeness_of_order(label: str, other: str) -> float:
     """Score the neighbouring words that two labels share. Only they tell "a=0, b=1" from "a=1, b=0"."""
-    neighbours, others = (set(pairwise(words_in(each))) for each in (label, other))
+    neighbours, others = (set(pairwise(words_in(text))) for text in (label, other))
     return len(neighbours & others) / max(len(neighbours | others), 1)
 
 

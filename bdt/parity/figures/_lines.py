@@ -140,7 +140,7 @@ def _is_a_fit(segment: _Line, task: Task) -> bool:
     return (
         is_sloping
         and len(segment.layer) == 1
-        and sum(len(each) for each in task.r if each.has_two_ends) <= _MOST_FITTED_SEGMENTS
+        and sum(len(layer) for layer in task.r if layer.has_two_ends) <= _MOST_FITTED_SEGMENTS
     )
 
 

@@ -399,7 +399,7 @@ def _read_axis(axes: Any, side: str) -> Record:
     }
     if set(_classes(formatter)).intersection(_TEXT_FORMATTERS):
         record.update(ticks=ticks, labels=[str(label) for label in formatter.format_ticks(ticks)])
-    frequency = next(filter(None, (getattr(each, "freq", None) for each in _sharing_x(axes))), None)
+    frequency = next(filter(None, (getattr(twin, "freq", None) for twin in _sharing_x(axes))), None)
     if side == "x" and frequency is not None and "pandas" in sys.modules:
         record.update(_periods(frequency, limits))
     return record

@@ -28,7 +28,7 @@ _MOST_LOWESS_FITS = 4  # a first, and three that weigh down its outliers
 
 def histogram(sample: Floats, r_bins: Floats, bins: Floats) -> str:
     """Try the port's bins on R's sample. Each row of bins has two edges and a height."""
-    r_widths, widths = (each[:, 1] - each[:, 0] for each in (r_bins, bins))
+    r_widths, widths = (edges[:, 1] - edges[:, 0] for edges in (r_bins, bins))
     # The port must keep R's scale, which fixes either the sum of the heights or the area.
     by_height, by_area = bins[:, 2] / r_bins[:, 2].sum(), bins[:, 2] * widths / (r_bins[:, 2] @ r_widths)
     if not any(

@@ -88,7 +88,7 @@ class _Pairing:
         """Return the free panels that one of R's may be paired with."""
         given = {figure for partners in self._by_hand.values() for figure in partners}
         allowed = self._by_hand.get(self._figure_of[r]) or [
-            each for each in self._python if each not in given
+            candidate for candidate in self._python if candidate not in given
         ]
         taken = set(self._pairs.values())
         free = [panel for figure in allowed for panel in figure.panels if panel not in taken]
@@ -134,7 +134,7 @@ class _Pairing:
         outcome.faults += list(self._exchanged_names(paired))[:1]
         self._add_spare_panels(outcome, figure)
         # A figure of the port's that could not be read may well be the partner of one that has none.
-        unreadable = [each for each in self._python if figure.panels and not each.panels]
+        unreadable = [candidate for candidate in self._python if figure.panels and not candidate.panels]
         outcome.doubts += [
             *_obstacles("R's", [figure]),
             *_obstacles("The port's", outcome.partners or unreadable),

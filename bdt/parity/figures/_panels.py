@@ -95,7 +95,7 @@ def _may_be_turned(r: Panel, python: Panel) -> bool:
 def _likeness_of_reach(r: Panel, python: Panel) -> float:
     """Tell from 0 to 1 whether two panels' marks reach as far along both axes."""
     reaches = np.array(
-        [[largest(*(layer.along(side) for layer in each.layers)) for side in "xy"] for each in (r, python)]
+        [[largest(*(layer.along(side) for layer in panel.layers)) for side in "xy"] for panel in (r, python)]
     )
     return float(np.min(reaches.min(axis=0) / np.maximum(reaches.max(axis=0), 1e-300) + ~reaches.any(axis=0)))
 

@@ -23,7 +23,7 @@ _DECIMALS_OF_A_PLACE = 11  # as a share of the largest coordinate
 
 def r_marks(layers: Sequence[Layer]) -> list[Layer]:
     """Return R's layers in the kinds that are compared."""
-    return _finished([_as_bars(each) if Trait.BAR in each.traits else each for each in _simplified(layers)])
+    return _finished([_as_bars(part) if Trait.BAR in part.traits else part for part in _simplified(layers)])
 
 
 def python_marks(layers: Sequence[Layer], r_kinds: Collection[str]) -> list[Layer]:

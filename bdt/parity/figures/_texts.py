@@ -183,7 +183,7 @@ def _wording(text: str) -> tuple[str, ...]:
 
 def _say_the_same(text: str, other: str) -> bool:
     """Tell whether two texts of one wording have the same numbers in turn, and no opposite signs."""
-    signs = [re.findall("[<>]", each.translate(_STRICT_SIGNS)) for each in (text, other)]
+    signs = [re.findall("[<>]", wording.translate(_STRICT_SIGNS)) for wording in (text, other)]
     numbers = zip(numbers_in(text), _numbers([other])[:, None], strict=False)
     return (signs[0] == signs[1] or not all(signs)) and all(_equals(*own, twin)[0] for own, twin in numbers)
 

@@ -54,7 +54,7 @@ def _is_flat_table(parts: Parts) -> bool:
     return (
         parts.is_table
         and bool(parts)
-        and all(isinstance(each, Array) and each.values.ndim == 1 for each in parts.values())
+        and all(isinstance(part, Array) and part.values.ndim == 1 for part in parts.values())
     )
 
 
@@ -63,7 +63,7 @@ def _column_labels(array: Array) -> list[str]:
     if array.values.ndim == 1:
         return [array.title or ""]
     axes = [
-        [""] * size if names is None else [" ".join(each) for each in _names_of(names)]
+        [""] * size if names is None else [" ".join(words) for words in _names_of(names)]
         for names, size in zip(array.names[1:], array.values.shape[1:], strict=True)
     ]
     return [

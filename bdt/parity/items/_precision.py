@@ -83,8 +83,8 @@ class Rounding:
 def rounding_in(statements: Iterable[Statement]) -> Rounding:
     """Return all the ways in which these statements round."""
     rounding = Rounding()
-    for each in set(map(_rounding_of, statements)):
-        rounding |= each
+    for stated in set(map(_rounding_of, statements)):
+        rounding |= stated
     return rounding
 
 

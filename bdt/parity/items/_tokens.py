@@ -63,7 +63,7 @@ def _as_iso(date: str) -> str:
     """Spell "15 Jan 2024" as 2024-01-15, and "January 2024" as 2024-01."""
     *day, year = re.findall(r"\d+", date)
     month = next(at for at, name in enumerate(_MONTHS, 1) if name in date)
-    return "-".join([year, f"{month:02}", *(each.zfill(2) for each in day[:1])])
+    return "-".join([year, f"{month:02}", *(number.zfill(2) for number in day[:1])])
 
 
 def _number(found: re.Match[str]) -> Token:

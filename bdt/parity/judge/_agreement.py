@@ -82,7 +82,7 @@ def both_values(worst: Worst, place: str = "") -> str:
     if isinstance(r, float) and isinstance(python, float) and (r % 1 or python % 1):
         # Enough digits are shown to see the difference, and a few more.
         first = next((digits for digits in range(17) if f"{r:.{digits}e}" != f"{python:.{digits}e}"), 16)
-        r, python = (float(f"{each:.{max(6, first + 2)}e}") for each in (r, python))
+        r, python = (float(f"{number:.{max(6, first + 2)}e}") for number in (r, python))
     r_text, python_text = where_they_differ(shown(r), shown(python))
     place = place or (worst.where and f"At {worst.where}")
     return f"{place and f'{place}, '}R gives {r_text}, and Python {python_text}."
@@ -114,7 +114,8 @@ def shown_items(array: Array, places: Any) -> list[str]:
         return [shown(item_of(array, at)).strip("'") for at in places]
     values = array.values[np.unravel_index(places, array.values.shape)].tolist()
     return [
-        "NA" if each is None or each != each else each if array.is_text else shown(each) for each in values
+        "NA" if value is None or value != value else value if array.is_text else shown(value)
+        for value in values
     ]
 
 
@@ -126,7 +127,7 @@ def mismatch(python: Array | Opaque, r: Array | Opaque) -> str | None:
     """Say what keeps two values from being compared cell by cell, or return None if nothing does."""
     if isinstance(python, Opaque) or isinstance(r, Opaque):
         sides = (("Python's", python), ("R's", r))
-        kinds = [f"{side} is {_a(each.kind)}" for side, each in sides if isinstance(each, Opaque)]
+        kinds = [f"{side} is {_a(array.kind)}" for side, array in sides if isinstance(array, Opaque)]
         return f"{' and '.join(kinds)}, which cannot be compared"
     if python.values.shape != r.values.shape:
         return _other_shape(python.values.shape, r.values.shape)

@@ -111,7 +111,11 @@ def _as_tables(python: Array | Parts, r: Array | Parts, hints: Hints) -> tuple[P
         return _in_one_order(python_table, *moved)
     if _is_vector(python) or _is_vector(r):
         return None
-    python_table = with_r_columns(python_table, r_table)
+    return _by_shared_columns(with_r_columns(python_table, r_table), r_table, hints)
+
+
+def _by_shared_columns(python_table: Parts, r_table: Parts, hints: Hints) -> tuple[Parts, Parts] | None:
+    """Return two tables if they must be matched by their columns' names, or have their rows put in order."""
     shared = [name for name in r_table if name in python_table]
     if hints.is_unordered and shared:
         labels = [name for name in shared if _are_labels(python_table[name], r_table[name])]
@@ -131,7 +135,7 @@ def _is_vector(value: Value) -> bool:
 def _in_one_order(python: Parts, r: Parts, key: list[str]) -> tuple[Parts, Parts]:
     """Put two tables' rows in one order by their keys, if every row has a match."""
     python = with_r_columns(python, r)
-    if key and all(_is_vector(each.get(name, NULL)) for each in (python, r) for name in key):
+    if key and all(_is_vector(table.get(name, NULL)) for table in (python, r) for name in key):
         found, expected, rows = matched_rows(python, r, key)
         if rows.matched == height(python) == height(r):
             return found, expected

@@ -75,7 +75,7 @@ def of_one_kind(python: Array, r: Array) -> tuple[Array, Array]:
     if python.kind is r.kind:
         return python, r
     if r.kind is Kind.DIGITS and python.is_whole:  # R kept every digit, so a double is held to them all
-        digits = [None if np.isnan(each) else f"{each:.0f}" for each in python.values.flat]
+        digits = [None if np.isnan(number) else f"{number:.0f}" for number in python.values.flat]
         values = np.array(digits, dtype=object).reshape(python.values.shape)
         return Array(values, python.names, None, Kind.DIGITS), r
     pairs = [
@@ -104,7 +104,7 @@ def _read(text: Array) -> Array | None:
     """Parse text as numbers, truth values or times, or return None unless a program would spell it so."""
     codes, labels = pd.factorize(text.values.ravel())
     if all(map(_ISO_TIME.fullmatch, labels)):
-        has_zone = any(_ISO_TIME.fullmatch(each)[4] for each in labels)  # type: ignore[index]
+        has_zone = any(_ISO_TIME.fullmatch(text)[4] for text in labels)  # type: ignore[index]
         times = pd.to_datetime(pd.Index(labels), format="ISO8601", utc=has_zone, errors="coerce")
         values = None if times.hasnans else [*times, None]
     else:
@@ -138,12 +138,12 @@ def _with_r_labels(python: Array, r: Array) -> Array:
     if not first.startswith(("(", "[")):
         return python
     labels, expected = (
-        each.levels or [*filter(None, pd.unique(each.values.ravel()))] for each in (python, r)
+        side.levels or [*filter(None, pd.unique(side.values.ravel()))] for side in (python, r)
     )
     if len(labels) > _MOST_LABELS:
         return python
     renamed = dict(zip(labels, intervals_in_r_spelling(labels, expected), strict=True))
-    values = np.array([renamed.get(each, each) for each in python.values.flat], dtype=object)
+    values = np.array([renamed.get(text, text) for text in python.values.flat], dtype=object)
     return replace(
         python, values=values.reshape(python.values.shape), levels=python.levels and tuple(renamed.values())
     )

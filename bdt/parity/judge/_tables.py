@@ -41,24 +41,24 @@ class RowMatch:
     def without_keys(self) -> "RowMatch":
         """Return the counts alone."""
         key_sets = (self.only_in_r, self.only_in_python, self.repeated_in_r, self.repeated_in_python)
-        return RowMatch(self.key, self.matched, *(KeySet(each.count, []) for each in key_sets))
+        return RowMatch(self.key, self.matched, *(KeySet(keys.count, []) for keys in key_sets))
 
     @property
     def lacking(self) -> list[str]:
         sides = {"R": self.only_in_r, "Python": self.only_in_python}
         return [
-            f"Only {side} has {counted(each.count, 'row')}: {each}."
-            for side, each in sides.items()
-            if each.count
+            f"Only {side} has {counted(keys.count, 'row')}: {keys}."
+            for side, keys in sides.items()
+            if keys.count
         ]
 
     @property
     def repeats(self) -> list[str]:
         sides = {"R": self.repeated_in_r, "Python": self.repeated_in_python}
         return [
-            f"{side} repeats {counted(each.count, 'key')}: {each}."
-            for side, each in sides.items()
-            if each.count
+            f"{side} repeats {counted(keys.count, 'key')}: {keys}."
+            for side, keys in sides.items()
+            if keys.count
         ]
 
 
@@ -84,7 +84,7 @@ def height(table: Parts) -> int:
 
 
 def index_of(table: Parts) -> pd.Index | None:
-    return next((each.names[0] for each in table.values() if isinstance(each, Array)), None)
+    return next((column.names[0] for column in table.values() if isinstance(column, Array)), None)
 
 
 def with_r_columns(python: Parts, r: Parts) -> Parts:
@@ -199,7 +199,7 @@ def taken(table: Parts, places: Integers) -> Parts:
 
 
 def key_set(table: Parts, key: Sequence[str], places: Integers) -> KeySet:
-    columns = [[f"{name} = {each}" for each in shown_items(table[name], places[:MOST_CELLS])] for name in key]
+    columns = [[f"{name} = {key}" for key in shown_items(table[name], places[:MOST_CELLS])] for name in key]
     return KeySet(len(places), list(map(", ".join, zip(*columns, strict=True))))
 
 

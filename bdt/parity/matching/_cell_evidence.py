@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bdt._data import Floats, Integers, Mask
 from bdt.parity.items import Side
@@ -28,22 +29,24 @@ def similarity(r: Sequence[frozenset[str]], python: Sequence[frozenset[str]]) ->
     distinct = [list(dict.fromkeys(side)) for side in (r, python)]
     vocabularies = [frozenset[str]().union(*side) for side in distinct]
     columns = {word: at for at, word in enumerate(sorted(vocabularies[0] & vocabularies[1]))}
-    vectors = [np.zeros((len(side), len(columns)), np.float32) for side in distinct]
-    for vector, side in zip(vectors, distinct, strict=True):
-        for row, words in enumerate(side):
-            vector[row, [columns[word] for word in words if word in columns]] = 1
+    vectors = [_word_indicators(side, columns) for side in distinct]
     uses = sum(vector.sum(axis=0) for vector in vectors)
     weights = (1 / np.log2(2 + uses) ** 0.5).astype(np.float32)
     for vector, side in zip(vectors, distinct, strict=True):
         own_words = np.array([len(words) for words in side]) - vector.sum(axis=1)
         vector *= weights
         vector /= np.sqrt(np.square(vector).sum(axis=1) + own_words * _ONE_SIDED_WORD**2 / 2 + 1e-9)[:, None]
-    rows = [{words: at for at, words in enumerate(side)} for side in distinct]
-    return np.asarray(
-        (vectors[0] @ vectors[1].T)[
-            np.ix_([rows[0][words] for words in r], [rows[1][words] for words in python])
-        ]
-    )
+    r_row, python_row = ({words: at for at, words in enumerate(side)} for side in distinct)
+    cosines = vectors[0] @ vectors[1].T
+    return np.asarray(cosines[np.ix_([r_row[words] for words in r], [python_row[words] for words in python])])
+
+
+def _word_indicators(labels: Sequence[frozenset[str]], columns: dict[str, int]) -> NDArray[np.float32]:
+    """Return a row for each label, with a 1 in the column of each of its words."""
+    indicators = np.zeros((len(labels), len(columns)), np.float32)
+    for row, words in enumerate(labels):
+        indicators[row, [columns[word] for word in words if word in columns]] = 1
+    return indicators
 
 
 def are_near(r: Pool, python: Pool) -> Mask:

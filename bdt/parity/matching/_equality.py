@@ -29,7 +29,7 @@ def agree(
 ) -> Mask:
     """Tell which cells agree, in shape (len(r), len(python)). `signs` multiplies the port's values."""
     across, down = _Numbers(python, across=True), _Numbers(r, across=False)
-    relative, absolute = (np.array(each, dtype=float)[:, None] for each in zip(*tolerances, strict=True))
+    relative, absolute = (np.array(bounds, dtype=float)[:, None] for bounds in zip(*tolerances, strict=True))
     with np.errstate(all="ignore"):
         equal = _are_near(down, across, signs * across.values, across.units, relative, absolute)
         # 12.5% is also 0.125.

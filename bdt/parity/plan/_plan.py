@@ -88,7 +88,7 @@ def plan_from(
 ) -> Plan:
     """Merge a plan's file with the command's options, as they were typed. An option outranks the file."""
     by_hand: dict[str, Sequence[str]] = {}
-    for name, equals, partner in (each.rpartition("=") for each in _split(pairs)):
+    for name, equals, partner in (pair.rpartition("=") for pair in _split(pairs)):
         if not equals:
             raise BdtError("--pair must be like R_NAME=PYTHON_NAME.")
         by_hand[name.strip()] = [partner.strip()]
@@ -107,7 +107,7 @@ def plan_from(
 
 
 def _split(options: Iterable[str]) -> list[str]:
-    return [each.strip() for option in options for each in option.split(",") if each.strip()]
+    return [piece.strip() for option in options for piece in option.split(",") if piece.strip()]
 
 
 def _causes(names: Iterable[str], where: str, known: Sequence[str]) -> list[str]:
@@ -145,7 +145,7 @@ def read_plan(file: Path, may_lack_reasons: bool = False) -> Plan:
 
 def _entry(name: str, given: Any, file: Path, may_lack_reason: bool) -> Entry:
     where = f"The entry {name!r} in {file}"
-    if not isinstance(given, dict) or any(isinstance(each, dict) for each in given.values()):
+    if not isinstance(given, dict) or any(isinstance(value, dict) for value in given.values()):
         raise BdtError(
             f"{where} must be a table of settings. Put quotes round a name with a point: "
             '[variables."lda.fit"].'
@@ -169,7 +169,9 @@ def _checked(given: dict[str, Any], kinds: Mapping[str, type], where: str) -> di
         kind: Any = kinds[name]
         if (kind, type(value)) in ((list, str), (float, int)):
             value = _split([value]) if kind is list else kind(value)
-        if type(value) is not kind or (kind is list and not all(isinstance(each, str) for each in value)):
+        if type(value) is not kind or (
+            kind is list and not all(isinstance(element, str) for element in value)
+        ):
             raise BdtError(f"{where} must give {name} as {_KINDS[kind]}.")
         if name == "digits" and value not in range(1, MOST_DIGITS + 1):
             raise BdtError(f"{where} must give from 1 to {MOST_DIGITS} digits.")

@@ -27,7 +27,7 @@ PLAIN_FIELDS = (
     *("classes", "rows", "columns", "drew", "iterated", "terms", "counts", "wording"),
 )
 _IS_GONE = frozenset(["owner", "is_replaced", "is_removed"])
-_DEFAULTS = {each.name: each.default for each in fields(Observation)}
+_DEFAULTS = {field.name: field.default for field in fields(Observation)}
 
 
 @dataclass(frozen=True)

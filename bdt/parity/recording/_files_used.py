@@ -116,7 +116,7 @@ def listed_names(script: Path, how: str, name: str, pattern: str) -> str:
     path = os.fspath(located(script, name))
     wildcard = path if how == "glob" else os.path.join(glob.escape(path), "**" if how == "tree" else "*")
     found = glob.glob(wildcard, recursive=how == "tree")
-    names = (Path(path_from(script.parent, each)).as_posix() for each in found)
+    names = (Path(path_from(script.parent, file)).as_posix() for file in found)
     try:
         wanted = re.compile("" if "[:" in pattern else pattern, re.IGNORECASE)
     except re.error:  # R's patterns are not all Python's, and to count every name is safe
@@ -138,4 +138,4 @@ def has_hash(path: Path, digest: str) -> bool:
     if path.stat().st_size > _MOST_TEXT_BYTES or b"\0" in (content := path.read_bytes()):
         return False
     unix = content.replace(b"\r\n", b"\n")
-    return digest in (hashlib.sha256(each).hexdigest() for each in (unix, unix.replace(b"\n", b"\r\n")))
+    return digest in (hashlib.sha256(version).hexdigest() for version in (unix, unix.replace(b"\n", b"\r\n")))

@@ -85,10 +85,10 @@ class _Reader:
             self._unmade,
             list(self._caveats()),
             end.get("most_rows") and int(end["most_rows"]),
-            [(statements[each["statement"]], each["error"]) for each in self._by_kind["passed over"]],
+            [(statements[event["statement"]], event["error"]) for event in self._by_kind["passed over"]],
             self._trace.seconds,
             ill_conditioned={
-                statements[n] for each in self._by_kind["ill-conditioned"] for n in each["statements"] if n
+                statements[n] for event in self._by_kind["ill-conditioned"] for n in event["statements"] if n
             },
         )
 
@@ -310,7 +310,9 @@ class _Reader:
             "shell": f"The shell commands of {script} were not run, at {{}}.",
             "handled": f"{script} met an error and went on, at {{}}.",
         }
-        for engine, is_shell in {each["name"]: each["is_shell"] for each in self._by_kind["engine"]}.items():
+        for engine, is_shell in {
+            event["name"]: event["is_shell"] for event in self._by_kind["engine"]
+        }.items():
             if is_shell:
                 yield f"The shell commands of {script} were not run, in its {engine} chunks."
             else:

@@ -194,7 +194,9 @@ class Turn:
             observation = self._assigned[node, name] = Observation(Form.LINK, name)
             nodes = self._nodes_in(node.function)
             touchers = [
-                each for each in nodes if name in each.touches and node in self._reaching(name, nodes, each)
+                frame
+                for frame in nodes
+                if name in frame.touches and node in self._reaching(name, nodes, frame)
             ]
             self._made_by(observation, [node] if is_counter or node.is_loop else list(node.tree()), "")
             self._made_by(observation, touchers, name)

@@ -59,7 +59,7 @@ def _value(value: Any) -> bytes:
     if isinstance(value, Mapping):
         return _list(list(value.values()), {"names": _text(spelt(pd.Index(list(value))))})
     is_flat = not isinstance(value, list | tuple) or all(
-        each is None or isinstance(each, str | Number | np.generic | date) for each in value
+        element is None or isinstance(element, str | Number | np.generic | date) for element in value
     )
     if is_flat and isinstance(array := plain(value), Array):
         return _vector(

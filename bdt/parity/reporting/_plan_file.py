@@ -29,7 +29,7 @@ def _entry(finding: Finding) -> str:
     comment = f"{place_of(item)}: {one_line(item.statement.code)}" if item.statement else item.name
     lines = [
         "",
-        f"# {''.join(each if each.isprintable() else ' ' for each in comment)}",
+        f"# {''.join(character if character.isprintable() else ' ' for character in comment)}",
         f"[variables.{_quoted(item.label)}]",
     ]
     if finding.partners:

@@ -54,14 +54,15 @@ class Secrets:
         if type(content) is str:
             cleaned = self._pattern.sub(lambda found: self._stand_ins[found[0]], str(content))
         elif isinstance(content, list | tuple):
-            cleaned = [self.without(each) for each in content]
+            cleaned = [self.without(element) for element in content]
         elif isinstance(content, pd.DataFrame):
             cleaned = content.map(self.without)
         elif isinstance(content, Mapping):
             cleaned = {self.without(key): self.without(value) for key, value in content.items()}
         elif is_dataclass(content) and not isinstance(content, type):
             cleaned = replace(
-                content, **{each.name: self.without(getattr(content, each.name)) for each in fields(content)}
+                content,
+                **{field.name: self.without(getattr(content, field.name)) for field in fields(content)},
             )
         return cleaned  # type: ignore[no-any-return]
 
@@ -85,7 +86,10 @@ class Secrets:
     def withhold_from(self, audit: Audit) -> None:
         """Leave a finding with values only if they differ, matter to the verdict, and hold no secret."""
         shown = {
-            each for finding in audit.findings if finding.is_needed for each in (finding, *finding.follows)
+            result
+            for finding in audit.findings
+            if finding.is_needed
+            for result in (finding, *finding.follows)
         }
         for finding in audit.findings:
             comparison = finding.comparison

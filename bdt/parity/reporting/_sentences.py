@@ -193,7 +193,7 @@ def _fates(attempts: Sequence[Attempt]) -> list[str]:
         return f"{one_line(attempt.fixes[-1].after)} at {attempt.fixes[-1].place}{more}"
 
     alike = defaultdict[str, list[Attempt]](list)
-    for attempt in sorted(attempts, key=lambda each: (not each.fate, each.fate.startswith("crashed"))):
+    for attempt in sorted(attempts, key=lambda tried: (not tried.fate, tried.fate.startswith("crashed"))):
         alike[attempt.fate.partition(" ")[0]].append(attempt)
     return [
         f"The edit {edit(first)} {first.fate or 'ran and did not help'}."

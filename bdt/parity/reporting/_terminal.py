@@ -111,7 +111,7 @@ def _indented(lines: Sequence[str]) -> list[str]:
 
 
 def _unchecked(audit: Audit) -> list[str]:
-    counts = Counter(str(each.kind) for each in unchecked_in(audit))
+    counts = Counter(str(part.kind) for part in unchecked_in(audit))
     clauses = [
         text.format(counted(counts[kind], _NOUNS[kind])) for kind, text in _UNCHECKED.items() if counts[kind]
     ]

@@ -102,7 +102,7 @@ class VariationReport:
 
     def _own_finding(self, finding: Finding) -> Finding:
         """Return the same finding for the user's own port, whose lines an edit's import has not moved."""
-        same = (each for each in self.own.findings if each.name == finding.name and each.partners)
+        same = (result for result in self.own.findings if result.name == finding.name and result.partners)
         return next(same, finding)
 
     def _titled(self, finding: Finding) -> str:
@@ -164,7 +164,7 @@ class VariationReport:
         ]
         examples = enumerate(self.variations.counterexamples, 1)
         return [
-            *(self._section(each, number) for number, each in examples),
+            *(self._section(example, number) for number, example in examples),
             Section("Other data", list(map(Paragraph, sentences))),
         ]
 
@@ -184,7 +184,9 @@ class VariationReport:
     def test_cases(self) -> dict[str, list[str]]:
         """Return a test for each counterexample, with the lines of its failure, or else one that passes."""
         examples = enumerate(self.variations.counterexamples, 1)
-        failing = {f"other data: {each.divergence.name}": self.account(each, n) for n, each in examples}
+        failing = {
+            f"other data: {example.divergence.name}": self.account(example, n) for n, example in examples
+        }
         return failing or {"other data": []}
 
     def record(self) -> dict[str, Any]:
@@ -197,7 +199,7 @@ class VariationReport:
             "unvaried": list(found.unvaried),
             "not_given": list(found.not_given),
             "left_after_edits": found.left_after_edits,
-            "findings": [self._record_of(each, n) for n, each in enumerate(found.counterexamples, 1)],
+            "findings": [self._record_of(example, n) for n, example in enumerate(found.counterexamples, 1)],
         }
 
     def _record_of(self, example: Counterexample, number: int) -> dict[str, Any]:

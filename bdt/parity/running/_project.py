@@ -215,7 +215,7 @@ def _are_near(folders: Sequence[Path]) -> bool:
     """Tell whether some folders share a parent a few levels up, other than the home or temporary folder."""
     shared = set.intersection(*({folder, *folder.parents[:_MOST_LEVELS_UP]} for folder in folders))
     crowded = (Path.home(), Path(gettempdir()).resolve())
-    return any(not any(each.is_relative_to(folder) for each in crowded) for folder in shared)
+    return any(not any(crowd.is_relative_to(folder) for crowd in crowded) for folder in shared)
 
 
 def _likely_roots(scripts: Sequence[Path], cwd: Path | None, folders: list[Path]) -> Iterator[Path]:

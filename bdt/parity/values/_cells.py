@@ -176,5 +176,5 @@ def _long_numbers(objects: NDArray[Any], missing: Mask) -> Array:
         numbers = unnamed(np.where(missing, np.nan, objects).astype(float))
     except OverflowError:  # R has no such number, and its Inf is not one
         return unnamed(text, Kind.DIGITS)
-    is_whole = all(isinstance(each, Integral) for each in objects[~missing])
+    is_whole = all(isinstance(number, Integral) for number in objects[~missing])
     return unnamed(text, Kind.DIGITS, numbers, unnamed(text)) if is_whole else numbers

@@ -59,7 +59,7 @@ class Array:
 
     def taken(self, places: Any, axis: int = 0) -> "Array":
         names = tuple(
-            each if each is None or at != axis else each[places] for at, each in enumerate(self.names)
+            names if names is None or at != axis else names[places] for at, names in enumerate(self.names)
         )
         forms = tuple(form.taken(places, axis) for form in self.forms)
         return Array(self.values.take(places, axis), names, self.levels, self.special, forms, self.title)

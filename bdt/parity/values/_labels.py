@@ -44,7 +44,7 @@ def label(name: object) -> str:
     if isinstance(name, str):
         return name if name.isascii() else valid_text(name)
     if isinstance(name, tuple):
-        return ".".join(label(each) for each in name if each != "")
+        return ".".join(label(part) for part in name if part != "")
     if name is None or name is pd.NA or name is pd.NaT or name != name:
         return "NA"
     if isinstance(name, datetime) and name.time() == time():

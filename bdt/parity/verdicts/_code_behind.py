@@ -60,16 +60,16 @@ def _holds_axes(observation: Observation) -> bool:
     call whose result is the same for either sign, such as a regression on the axes.
     """
     waiting, seen = [observation], {observation}
-    for each in waiting:
-        code = " ".join(statement.code for statement in each.statements)
+    for pending in waiting:
+        code = " ".join(statement.code for statement in pending.statements)
         takings = len(_TAKES_AXES.findall(code))
-        if not each.called.isdisjoint(_FIX_THE_SIGNS) or (takings > 1 and "%*%" in code):
+        if not pending.called.isdisjoint(_FIX_THE_SIGNS) or (takings > 1 and "%*%" in code):
             continue
-        fits = [source for source in each.inputs if not source.called.isdisjoint(_GIVE_AXES)]
-        is_a_fit = not each.called.isdisjoint(_GIVE_AXES)
+        fits = [source for source in pending.inputs if not source.called.isdisjoint(_GIVE_AXES)]
+        is_a_fit = not pending.called.isdisjoint(_GIVE_AXES)
         if (is_a_fit or fits) and (takings or not _TAKES_A_PART.search(code)):
             return True
-        new = [source for source in each.inputs if source not in seen and source not in fits]
+        new = [source for source in pending.inputs if source not in seen and source not in fits]
         waiting += new
         seen.update(new)
     return False
@@ -79,7 +79,10 @@ def _position_makers(item: Item) -> frozenset[str]:
     """Return R's functions that would give positions or codes, counted from 1, in this item."""
     near = [item.first, *item.first.inputs]
     codes = " ".join(statement.code for observation in item.lineage() for statement in observation.statements)
-    has_a_factor = any("factor" in each.classes or each.called & {"factor", "as.factor"} for each in near)
+    has_a_factor = any(
+        "factor" in observation.classes or observation.called & {"factor", "as.factor"}
+        for observation in near
+    )
     dice = {"sample", "sample.int"} if _THROWS_DICE.search(codes) else set()
     return (_GIVE_POSITIONS - dice) | (_GIVE_CODES if has_a_factor else set())
 
@@ -90,13 +93,13 @@ def _is_made_by(observation: Observation, makers: frozenset[str]) -> bool:
     The outermost call decides. So `year[which.max(x)]` is not made by `which.max`, which only picks it.
     """
     waiting, seen = [observation], {observation}
-    for each in waiting:
-        words = _outermost_first(each.statements)
-        deciding = next((word for word in words if word in each.called and word in makers | _COUNT), None)
+    for pending in waiting:
+        words = _outermost_first(pending.statements)
+        deciding = next((word for word in words if word in pending.called and word in makers | _COUNT), None)
         if deciding in makers:
             return True
         if deciding is None:
-            new = [source for source in each.inputs if source.name in words and source not in seen]
+            new = [source for source in pending.inputs if source.name in words and source not in seen]
             waiting += new
             seen.update(new)
     return False
@@ -119,5 +122,5 @@ def other_generator(statements: Iterable[Statement]) -> str:
         for statement in statements
         if any(call.name in _CHOOSE_A_GENERATOR for call in statement.calls)
     )
-    texts = [text for each in choosing for text in each.texts if len(text) > 2]
+    texts = [text for observation in choosing for text in observation.texts if len(text) > 2]
     return next((name for name in _OTHER_GENERATORS if name.startswith(tuple(texts))), "")

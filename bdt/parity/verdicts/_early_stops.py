@@ -50,7 +50,7 @@ class EarlyStops:
                 is_fractional and bool(np.isclose(held, cell.value, _SAME, cell.unit / 2).any())
                 for is_fractional, cell in zip(is_from_a_fit, cells, strict=True)
             ]
-        return [digits if each else None for each in is_from_a_fit]
+        return [digits if is_fitted else None for is_fitted in is_from_a_fit]
 
     def _digits_behind(self, item: Item) -> int | None:
         if not self._digits:
@@ -75,7 +75,7 @@ class EarlyStops:
         if item.first in applied and item.is_one_value:
             return False
         behind = item.first.lineage({*self._digits, *applied})
-        return any(not each.inputs and (each.rows or 0) > 1 for each in behind)
+        return any(not observation.inputs and (observation.rows or 0) > 1 for observation in behind)
 
     def _numbers_of_fits(self, item: Item) -> list[float]:
         """Return the numbers of the inputs that come wholly from fits, and those as hazard or rate ratios."""

@@ -37,7 +37,9 @@ def _cells(part: ComparedPart, places: np.ndarray, judgement: Judgement) -> pd.D
     keys = None if "$" in part.path else judgement.keys_at(indices[0])
     columns = [" ".join([part.path, *rest]).strip() for rest in zip(*labels[1:], strict=True)] or part.path
     frame = pd.DataFrame({"row": keys or labels[0], "column": columns, "problem": "differs"}, dtype=object)
-    frame["R"], frame["Python"] = (pd.Series(shown_items(each, places), dtype=object) for each in (r, python))
+    frame["R"], frame["Python"] = (
+        pd.Series(shown_items(array, places), dtype=object) for array in (r, python)
+    )
     if r.kind is Kind.NUMBERS:
         with np.errstate(all="ignore"):
             frame["difference"] = python.values[indices] - r.values[indices]
@@ -54,7 +56,7 @@ def points_of(judgement: Judgement) -> Floats | None:
     ]
     if not parts:
         return None
-    part = min(parts, key=lambda each: each.outcome.digits or 0)
+    part = min(parts, key=lambda part: part.outcome.digits or 0)
     python, r, misses = part.python, part.r, part.misses
     assert isinstance(python, Array)
     assert isinstance(r, Array)

@@ -27,12 +27,14 @@ class HintFinder:
 
     def __call__(self, item: Item, partner: Item) -> Hints:
         own = _own_observations(item)
-        calls = [call for each in own for statement in each.statements for call in statement.calls]
+        calls = [
+            call for observation in own for statement in observation.statements for call in statement.calls
+        ]
         drew = self._has_drawn and any(observation.drew for observation in item.first.lineage(self.paired))
         return Hints(
             {call.name for call in calls},
             {name: text for call in calls for name, text in call.options.items()},
-            {name for each in _own_observations(partner) for name in each.called},
+            {name for observation in _own_observations(partner) for name in observation.called},
             drew,
             drew and any(map(_draws, partner.lineage())),
             self._most_rows,
@@ -44,8 +46,8 @@ class HintFinder:
 def terms_of(item: Item) -> float:
     """Return the size of the terms whose rounding may be all that there is to a sum."""
     own = _own_observations(item)
-    is_standardised = any(each.called & _STANDARDISE for each in own)
-    return min(_MOST_TERMS, max(float(is_standardised), *(each.terms for each in own)))
+    is_standardised = any(observation.called & _STANDARDISE for observation in own)
+    return min(_MOST_TERMS, max(float(is_standardised), *(observation.terms for observation in own)))
 
 
 def _own_observations(item: Item) -> list[Observation]:

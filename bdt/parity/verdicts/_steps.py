@@ -21,7 +21,7 @@ def is_surely_wrong(finding: Finding, reused: Container[str]) -> bool:
     item, partner = finding.item, finding.partner
     if finding.verdict is not Verdict.DIFFERS or finding.found is not Found.BY_NAME or partner is None:
         return False
-    is_unique = not any(folded(each.variable) in reused for each in (item, partner))
+    is_unique = not any(folded(side.variable) in reused for side in (item, partner))
     if any(map(_is_passing, (item, partner))) or not (is_unique or all(map(_is_last, (item, partner)))):
         return False
     worst = finding.comparison.worst

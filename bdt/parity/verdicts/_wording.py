@@ -50,7 +50,7 @@ def _words(text: str) -> str:
 def _wordings_of(side: Side) -> dict[str, Statement]:
     """Return each literal text of the statements that print, or that lead up to what is printed."""
     printed = (observation for item in side.items if item.is_printed for observation in item.lineage())
-    behind = {statement for each in printed for statement in each.statements}
+    behind = {statement for observation in printed for statement in observation.statements}
     statements = [
         statement
         for statement in side.recording.statements

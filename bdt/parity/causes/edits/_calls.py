@@ -38,7 +38,9 @@ def rearranged(call: Any, arrangement: str) -> Any:
     else:
         first = values[0] if isinstance(values[0], ATOMS) else cst.parse_expression(f"({code_of(values[0])})")
         values[0] = cst.Attribute(first, cst.Name("T"))
-    arguments = [each.with_changes(value=value) for each, value in zip(call.args, values, strict=True)]
+    arguments = [
+        argument.with_changes(value=value) for argument, value in zip(call.args, values, strict=True)
+    ]
     return call.with_changes(args=arguments)
 
 

@@ -70,7 +70,7 @@ class _Editor(cst.CSTTransformer):
         self._source, self._changes = source, defaultdict[cst.CSTNode, list[Change]](list)
         self.imports, self.cells = set[str](), set[int]()
         # Keywords go to the call that stood there, before anything is wrapped round it.
-        for change in sorted(changes, key=lambda each: isinstance(each.edit, Substitute)):
+        for change in sorted(changes, key=lambda planned: isinstance(planned.edit, Substitute)):
             self._changes[change.site.node].append(change)
             self.cells.add(change.site.cell)
 
@@ -136,7 +136,9 @@ class _Editor(cst.CSTTransformer):
     def _module(self, name: str) -> str:
         """Return the port's name for a module, and import it if need be, under a name that is still free."""
         module, statement = _MODULES[name]
-        if own := next((alias for alias, each in self._source.imports.items() if each == module), None):
+        if own := next(
+            (alias for alias, imported in self._source.imports.items() if imported == module), None
+        ):
             return own
         if name in self._source.assigned or (name in self._source.imports and "." not in name):
             name, statement = module, f"import {module}"

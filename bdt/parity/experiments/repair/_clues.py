@@ -29,7 +29,9 @@ def clues_in(audit: Audit) -> Clues:
     options = ((name, _number_in(text)) for call in calls for name, text in call.options.items())
     arguments = dict.fromkeys((name, number) for name, number in options if number is not None)
     return {
-        "numbers": [each for item in items for each in islice(_intervals(item), _MOST_NUMBERS_OF_AN_ITEM)],
+        "numbers": [
+            interval for item in items for interval in islice(_intervals(item), _MOST_NUMBERS_OF_AN_ITEM)
+        ],
         "functions": list(dict.fromkeys(call.name for call in calls if call.name not in PRINTERS)),
         "arguments": list(arguments)[:_MOST_ARGUMENTS],
     }

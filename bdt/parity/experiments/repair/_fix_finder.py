@@ -42,7 +42,7 @@ class FixFinder:
         lines = self.open_lines(finding.item, audit)
         found = suspects(self.source, lines, calls if finding.item.statement else None, drew)
         # An edit that stays in the port's own libraries comes before one that needs bdt.
-        return sorted(found, key=lambda each: (not self.fits(each, finding), self.needs_bdt(each.changes)))
+        return sorted(found, key=lambda fix: (not self.fits(fix, finding), self.needs_bdt(fix.changes)))
 
     def fits(self, suspect: Suspect, finding: Finding) -> bool:
         """Tell whether neither the values nor the port's code speak against a known difference."""
@@ -58,7 +58,7 @@ class FixFinder:
 
     def open_lines(self, item: Item, audit: Audit) -> list[tuple[int, int]]:
         """Return the lines that an item's partners came from, back to the steps that agree in `audit`."""
-        settled = {partner.first for each in _settled(audit) for partner in self._partners_of(each)[:1]}
+        settled = {partner.first for result in _settled(audit) for partner in self._partners_of(result)[:1]}
         return self.lines(item, settled)
 
     def lines(self, item: Item, settled: Container[object] = ()) -> list[tuple[int, int]]:
@@ -131,7 +131,7 @@ def name_untried(audit: Audit, finder: FixFinder) -> None:
         if finding.is_as_it_should_be:
             continue
         firsts = {suspect.key: suspect for suspect in reversed(finder.suspects(finding, audit))}
-        found = [each for each in reversed(firsts.values()) if finder.fits(each, finding)][:_MOST_UNTRIED]
+        found = [fix for fix in reversed(firsts.values()) if finder.fits(fix, finding)][:_MOST_UNTRIED]
         called = [call.name for call in _calls_behind(finding.item)]
         finding.hints = suggestions(finder.source, set(finder.lines(finding.item)), called)
         finding.untried = [finder.fixes(suspect.changes)[-1] for suspect in found]

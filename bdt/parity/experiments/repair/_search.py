@@ -112,7 +112,7 @@ class EditSearch:
     def _next_batch(self) -> Batch:
         """Take the next trial of each first difference, as far as they touch none of each other's lines."""
         batch, blocking = Batch(), set[Finding]()
-        relevant = {each for failure in self.now.failures for each in (failure, *failure.follows)}
+        relevant = {result for failure in self.now.failures for result in (failure, *failure.follows)}
         for finding in (finding for finding in self.now.where(Verdict.DIFFERS) if finding in relevant):
             if is_mended(finding.item, self.now) or not blocking.isdisjoint(finding.follows):
                 continue
@@ -130,11 +130,11 @@ class EditSearch:
         """Return a finding's target, with its next trial waiting if it has one."""
         item = finding.item
         if item not in self._targets:
-            made = {(each.site, each.known.why) for each in self.kept}
+            made = {(fix.site, fix.known.why) for fix in self.kept}
             known = [
-                each
-                for each in self.finder.suspects(finding, self.now)
-                if made.isdisjoint((change.site, change.known.why) for change in each.changes)
+                suspect
+                for suspect in self.finder.suspects(finding, self.now)
+                if made.isdisjoint((change.site, change.known.why) for change in suspect.changes)
             ]
             lines = self.finder.open_lines(item, self.now)
             self._targets[item] = _Target(
@@ -151,9 +151,9 @@ class EditSearch:
     def _options_at(self, lines: Sequence[tuple[int, int]], known: Sequence[Suspect]) -> list[Suspect]:
         """Return the options of the calls on these lines, but for those that the table has tried."""
         source = self.finder.source
-        tried = {before_and_after(source, each.changes[:1]) for each in known}
+        tried = {before_and_after(source, fix.changes[:1]) for fix in known}
         # A call that has been put in another's place has other options.
-        replaced = {each.site for each in self.kept if self.finder.needs_bdt([each])}
+        replaced = {fix.site for fix in self.kept if self.finder.needs_bdt([fix])}
         sites = set(source.sites_at(lines)) - replaced
         if not sites:  # which saves the run that finds the options
             return []
@@ -169,7 +169,7 @@ class EditSearch:
     @cached_property
     def _options(self) -> list[Suspect]:
         source, differing = self.finder.source, self.first.where(Verdict.DIFFERS)
-        sites = source.sites_at(line for each in differing for line in self.finder.lines(each.item))
+        sites = source.sites_at(line for result in differing for line in self.finder.lines(result.item))
         options = self.runner.options_of_calls(with_calls_watched(source, sites), clues_in(self.first))
         return option_suspects(source, sites, options)
 
@@ -229,7 +229,7 @@ class EditSearch:
             return partial(weighing.harmful, items=harmed, outcome=outcome)
         for item in searched:
             own = [finding for finding in outcome.findings if self._shares_an_edit(finding, batch[item])]
-            tries = max(self._options_tried[item], *(each.tries for each in batch[item]))
+            tries = max(self._options_tried[item], *(suspect.tries for suspect in batch[item]))
             if not weighing.is_beyond_chance(own, self.now, tries):
                 return weighing.by_chance
         return None
@@ -258,7 +258,7 @@ class EditSearch:
         for item, trial in won.items():
             # Every smaller set has been tried already, unless this is one of many edits at once.
             for spare in trial if len(trial) > 2 else ():
-                fewer = won | {item: tuple(each for each in won[item] if each is not spare)}
+                fewer = won | {item: tuple(fix for fix in won[item] if fix is not spare)}
                 if (lean := self._tried(fewer)) is not None and self._objection(fewer, lean) is None:
                     won[item], outcome = fewer[item], lean
         self.kept += changes_of(won.values())
@@ -273,8 +273,8 @@ class EditSearch:
     def _drop_needless(self) -> None:
         """Drop each kept edit whose work is done by a later one, further up the code."""
         for at, (item, trial) in enumerate(self._won):
-            later, all_kept = changes_of(each for _, each in self._won[at + 1 :]), self.kept
+            later, all_kept = changes_of(later for _, later in self._won[at + 1 :]), self.kept
             if item in self.first.by_item and self.finder.behind(self.first.by_item[item], later):
-                self.kept = [each for each in all_kept if each not in changes_of([trial])]
+                self.kept = [fix for fix in all_kept if fix not in changes_of([trial])]
                 if (outcome := self._tried({})) is None or self._objection({}, outcome):
                     self.kept = all_kept

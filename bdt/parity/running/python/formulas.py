@@ -58,7 +58,7 @@ def _with_other_contrasts(formula: str, factors: list[str], levels: dict[str, li
 def _levels_of(column: Any) -> list[Any]:
     """Return a column's distinct values, or none if most are measurements that occur only once."""
     values = column.dropna().unique().tolist()
-    is_plain = all(isinstance(each, (str, int, float)) for each in values)
+    is_plain = all(isinstance(element, (str, int, float)) for element in values)
     return sorted(values, key=str) if is_plain and 2 * len(values) <= len(column) else []
 
 

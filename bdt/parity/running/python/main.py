@@ -39,7 +39,7 @@ def _converter(job: Job) -> Callable[[Any, str], Any]:
 
     def convert(value: Any, name: str) -> Any:
         is_wanted = re.sub(r"[_. ]", "", name).casefold() in wanted or "*" in wanted
-        return converter(lambda each: fits.parts_of(each, adapters), is_wanted)(value)
+        return converter(lambda inner: fits.parts_of(inner, adapters), is_wanted)(value)
 
     return convert
 

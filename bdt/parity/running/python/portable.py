@@ -85,7 +85,7 @@ class PortableConverter:
 
     def _label(self, key: Any) -> Any:
         if isinstance(key, tuple):
-            return "key", [self._label(each) for each in key]
+            return "key", [self._label(part) for part in key]
         found = self(key)
         is_no_label = isinstance(found, list) or (isinstance(found, tuple) and found[0] == "opaque")
         return str(key) if is_no_label else found

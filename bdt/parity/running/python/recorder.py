@@ -147,8 +147,8 @@ class Recorder:
             frame = frame.f_back
         if threading.get_ident() == self._thread and self.is_recording:
             self._calls.release(frames)
-            for each in frames:
-                self._calls.keep(each)
+            for caller in frames:
+                self._calls.keep(caller)
         return frames
 
     def _numbers(self, frames: list[FrameType]) -> list[int]:
@@ -261,7 +261,9 @@ def _random_streams() -> dict[str, Any]:
     found = {}
     if hasattr(sys.modules.get("numpy.random"), "get_state"):
         state = sys.modules["numpy.random"].get_state(legacy=False)["state"]
-        found["numpy"] = repr([each if isinstance(each, int) else int(each[0]) for each in state.values()])
+        found["numpy"] = repr(
+            [number if isinstance(number, int) else int(number[0]) for number in state.values()]
+        )
     if hasattr(sys.modules.get("random"), "getstate"):
         found["random"] = sys.modules["random"].getstate()
     return found

@@ -152,9 +152,9 @@ def _names_in(nodes: list[ast.AST], context: type) -> list[str]:
 def _locals_of(node: ast.AST) -> list[str]:
     """Return the names that a lambda or a comprehension keeps to itself."""
     if isinstance(node, ast.Lambda):
-        return [each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)]
+        return [argument.arg for argument in ast.walk(node.args) if isinstance(argument, ast.arg)]
     if isinstance(node, _COMPREHENSIONS):
-        targets = (each for loop in node.generators for each in ast.walk(loop.target))
+        targets = (target for loop in node.generators for target in ast.walk(loop.target))
         return [target.id for target in targets if isinstance(target, ast.Name)]
     return []
 
@@ -171,7 +171,11 @@ def _call_in(node: ast.AST) -> dict[str, Any] | None:
     arguments = {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
     if name in _ROUNDERS:
         arguments.update({str(at): argument for at, argument in enumerate(node.args, 1)})
-    return {"name": name, "keys": list(arguments), "options": [_option(each) for each in arguments.values()]}
+    return {
+        "name": name,
+        "keys": list(arguments),
+        "options": [_option(value) for value in arguments.values()],
+    }
 
 
 def _name_of(call: ast.Call) -> str:
@@ -191,7 +195,7 @@ def _texts_in(node: ast.AST) -> list[str]:
         return [node.value]
     if isinstance(node, ast.FormattedValue) and isinstance(node.format_spec, ast.JoinedStr):
         pieces = (
-            str(each.value) if isinstance(each, ast.Constant) else "*" for each in node.format_spec.values
+            str(piece.value) if isinstance(piece, ast.Constant) else "*" for piece in node.format_spec.values
         )
         return ["{:" + "".join(pieces) + "}"]
     return []

@@ -106,8 +106,11 @@ class LibraryCall:
         arrangements = ["exchanged"] * (len(self.arguments) > 1)
         arrangements += ["transposed" for first in self.arguments[:1] if getattr(first, "ndim", 0) == 2]
         others = [
-            Variant(LibraryCall(each.function, self.arguments, self.named, self._r_arguments), related=each)
-            for each in related
+            Variant(
+                LibraryCall(other_call.function, self.arguments, self.named, self._r_arguments),
+                related=other_call,
+            )
+            for other_call in related
         ]
         bases = [Variant(self, arrangement=arrangement) for arrangement in arrangements]
         yield from (Variant(self, (setting,)) for setting in settings)
@@ -115,7 +118,9 @@ class LibraryCall:
         yield from (base._replace(settings=(setting,)) for base in bases for setting in settings)
         yield from self._groups(settings, 2)
         for other in others:
-            yield from (other._replace(settings=(each,)) for each in other.call._settings(_MOST_CHOICES))
+            yield from (
+                other._replace(settings=(setting,)) for setting in other.call._settings(_MOST_CHOICES)
+            )
         yield from self._groups(settings, _MOST_AT_ONCE)
 
     def code_for(self, name: str, value: Any) -> str | None:
@@ -126,7 +131,7 @@ class LibraryCall:
 
     def _groups(self, settings: list[Keyword], size: int) -> Iterator[Variant]:
         groups = combinations(settings, size)
-        return (Variant(self, group) for group in groups if len({each.name for each in group}) == size)
+        return (Variant(self, group) for group in groups if len({member.name for member in group}) == size)
 
     def _settings(self, most_choices: int) -> Iterator[Keyword]:
         """Yield each other value that one parameter could be given."""
