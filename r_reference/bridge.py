@@ -27,8 +27,8 @@ cat(format(getRversion()),
 _EVALUATOR = """function(code, variables, helpers) {
   RNGkind("default", "default", "default")
   outcome <- tryCatch(list(steps = parse(text = code)),
-    error = function(slip) list(slip = conditionMessage(slip)))
-  if (is.null(outcome$slip)) utils::capture.output(outcome <- tryCatch(
+    error = function(error) list(unparsed = conditionMessage(error)))
+  if (is.null(outcome$unparsed)) utils::capture.output(outcome <- tryCatch(
     list(value = suppressMessages(suppressWarnings(
       eval(outcome$steps, list2env(variables, parent = helpers))
     ))),
@@ -85,8 +85,8 @@ class LiveR:
             self._helpers[scripts] = self._load(self._r.StrSexpVector(scripts or [""]))
         packed = self._evaluate(code, self._to_r(dict(variables or {})), self._helpers[scripts])
         outcome = unserialize(bytes(packed.memoryview()[1:])[: packed[0]], "R's answer")
-        if "slip" in outcome:
-            raise SyntaxError(outcome["slip"][0])
+        if "unparsed" in outcome:
+            raise SyntaxError(outcome["unparsed"][0])
         return Refusal(outcome["error"][0]) if "error" in outcome else outcome["value"]
 
     def require(

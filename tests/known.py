@@ -6,6 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 from io import StringIO
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -145,10 +146,11 @@ def page(edits):
         text += (
             f"\n## {title}\n\n| The difference | In R | The natural port | The edit |\n|---|---|---|---|\n"
         )
-        for known in group:
+        for earlier, known in pairwise([None, *group]):
+            why = "Likewise." if earlier and earlier.why == known.why else known.why
             fix = edits[names[id(known)]][0]
             after = re.sub(r"^np\.random\.\w+\(\d\)\.", "rng.", fix.after)
-            text += f"| {known.why} | `{known.case[0].strip('{}')}` | `{fix.before}` | `{after}` |\n"
+            text += f"| {why} | `{known.case[0].strip('{}')}` | `{fix.before}` | `{after}` |\n"
     return text
 
 

@@ -1,4 +1,24 @@
-"""Store fits as JSON. It is plain data, which is read back with every shape checked and nothing run."""
+"""Store fits as JSON. It is plain data, which is read back with every shape checked and nothing run.
+
+Every model has these entries:
+
+- `model`, `options` and `n_dropped` say how it was fitted.
+- `levels` are the classes that had rows, and `categories` are all that were declared.
+- `predictors` are the columns' names, or a formula's terms as trees, with each factor's levels and the
+  constants of scale() and poly().
+- `prior`, `counts` and `means` are as in R.
+- `loss` and `na` are what `analyze` was given as --cost and --na. An older file has no `na`.
+- `moments` has the classes' plain `means`, a `root` R of the scatter R'R within classes, and each class's
+  `log_determinants`. A file of version 1 lacks some of them, so its lda has no Box's M and its qda no
+  summary.
+
+The other entries are the arrays that the fit's class lists in `_stored`:
+
+- An lda has `svd`, `scaling` and a `whitener` A, with A'WA = I for the pooled covariance W.
+- A qda or an rda has `whiteners`, a triangular one for each class.
+- Naive Bayes has `parameters`: each number's standard deviation, and each level's probability.
+- An sda has `intensities`, `centre`, `spreads` and `beta`.
+"""
 
 from __future__ import annotations
 

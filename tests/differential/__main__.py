@@ -1,4 +1,4 @@
-"""Print the table of docs/parity.md. The exit status is 1 if any disagreement is unexplained."""
+"""Print how random problems came out. The exit status is 1 if any disagreement is unexplained."""
 
 import argparse
 from collections import Counter

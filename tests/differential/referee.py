@@ -1,4 +1,10 @@
-"""Decide what one problem shows."""
+"""Decide what one problem shows.
+
+If the two sides miss their standard, the problem is worked from its definitions with 60 digits. Our labels
+must then be the true ones. Each of our numbers must meet the standard against that truth, or else come within
+one digit of what doubles allow. That limit is found by changing the last bit of the data four times, and
+seeing how far R's answer or the truth moves. An answer of R's with fewer than four true digits is ignored.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -93,7 +93,11 @@ def _account_of_permutations(study: Study, arrangements: Arrangements, asked: in
 
 
 def _is_small(study: Study) -> bool:
-    """Tell whether a study gets permutations unasked. docs/analyze.md states this rule."""
+    """Tell whether a study gets permutations unasked.
+
+    With a test file, only its labels are shuffled, so only the rows count. Otherwise the model is refitted
+    for every permutation, so the refits must be few, small, and open to the batched arithmetic.
+    """
     refits, rows = study.main.refits, len(study.main.score.truth)
     if refits is None or rows > _MOST_ROWS:
         return rows <= _MOST_ROWS

@@ -133,7 +133,7 @@ def _named(array: Array, axis: int, names: pd.Index | None) -> Array:
 
 
 def _with_r_labels(python: Array, r: Array) -> Array:
-    """Give R's spelling to the intervals in an array of text. No other text is respelt."""
+    """Give R's spelling to the intervals in an array of text. Any other text is left as it is."""
     first = r.levels[0] if r.levels else next(filter(None, r.values.flat), "")
     if not first.startswith(("(", "[")):
         return python
