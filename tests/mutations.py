@@ -140,7 +140,7 @@ MISTAKES = [
         "self._within_df - self._p + 1",
         "self._within_df - self._p",
     ),
-    ("the textbook's partial F", "inference/_selection.py", "df2 + 1, f", "df2, f"),
+    ("the textbook's partial F", "inference/_selection.py", "df2 + 1, best.f", "df2, best.f"),
     ("DeLong's variance over n", "evaluation/_roc.py", "/ (counts.sum() - 1) /", "/ counts.sum() /"),
     (
         "McNemar without its correction",
@@ -183,11 +183,11 @@ MISTAKES = [
     ("ldahist's breaks unshifted", "plots/_histograms.py", "start = -h / 1000", "start = 0"),
     ("scale() over n", "formula/_bases.py", "max(len(present) - 1, 1)", "len(present)"),
     ("poly() not normalised", "formula/_bases.py", "current / np.sqrt(norms[k + 2])", "current"),
-    ("a gap equals any number", "parity/judge/_standard.py", "np.isnan(found) & np", "np.isnan(found) | np"),
+    ("a gap equals any number", "parity/judge/_standard.py", "python[rows]) & np", "python[rows]) | np"),
     ("counts held to 8 digits", "parity/judge/_standard.py", " | (is_count & (error >= 0.5))", ""),
     ("small entries forgiven", "parity/judge/_standard.py", "share * beside", "beside"),
     ("levels not compared", "parity/judge/_agreement.py", "if python.levels != r.levels:", "if False:"),
-    ("001 taken for 1", "parity/judge/_arrays.py", "if text in (*_TRUTH, ", "if text in (text, *_TRUTH, "),
+    ("001 taken for 1", "parity/judge/_arrays.py", "= text in (*_TRUTH, ", "= text in (text, *_TRUTH, "),
     ("long identifiers as doubles", "parity/judge/_arrays.py", "Kind.DIGITS and python.is_whole", "None"),
     (
         "--strict lets the unpaired pass",
