@@ -52,7 +52,8 @@ def test_a_right_port_passes_and_the_users_files_stay_as_they_are(run):
 def test_each_silent_fault_is_found_with_its_variation(run, r, python, variation):
     found = compare_on_doses(run, r, python, "--vary")
     assert found.status == 1
-    assert [variation in description for description, _ in findings(found)] == [True]
+    (description,) = (description for description, _ in findings(found))
+    assert variation in description
     assert found.results["passed"] is False
 
 
@@ -407,3 +408,55 @@ def test_labels_that_the_port_spells_out_are_found_on_other_data(run, r, python)
 )
 def test_a_port_with_labels_from_the_data_or_with_none_passes_on_other_data(run, python):
     assert compare_on_later_years(run, BY_YEAR, python).status == 0
+
+
+MEANS = "tapply(s$y, s$g, mean)"
+REGIONS, RERANKED = ("north", "south", "west"), ("south", "west", "north")
+
+
+@pytest.mark.parametrize(
+    ("r", "now", "later", "spelt_out", "from_the_data"),
+    [
+        (
+            f"m <- sort({MEANS})\ncat(sprintf('%s=%.4f', names(m), m))",
+            REGIONS,
+            RERANKED,
+            "print('north={:.4f} south={:.4f} west={:.4f}'.format(*m))",
+            "print(*(f'{g}={v:.4f}' for g, v in m.items()))",
+        ),
+        (
+            f"print(sort({MEANS})[3])",
+            REGIONS,
+            RERANKED,
+            "print(f'Best mean: {m.max():.4f} (region west)')",
+            "print(f'Best mean: {m.max():.4f} (region {m.idxmax()})')",
+        ),
+        (
+            f"print({MEANS})",
+            (1, 2, 3),
+            (4, 5, 6),
+            "for g, v in zip([1, 2, 3], m): print(f'Month {g:02d}: {v:.4f}')",
+            "for g, v in m.items(): print(f'Month {g:02d}: {v:.4f}')",
+        ),
+        (
+            f"print({MEANS})",
+            (0.5, 1.5, 2.5),
+            (3.5, 4.5, 6.5),
+            "for g, v in zip([0.5, 1.5, 2.5], m): print(f'Dose {g}: {v:.4f}')",
+            "for g, v in m.items(): print(f'Dose {g}: {v:.4f}')",
+        ),
+    ],
+    ids=["in one line", "after the value", "with a leading zero", "with decimals"],
+)
+def test_a_label_is_held_wherever_it_stands(run, r, now, later, spelt_out, from_the_data):
+    def table(groups, values):
+        return "g,y\n" + "".join(f"{group},{y}\n" for group, y in zip(groups * 2, values, strict=True))
+
+    def status(python):
+        means = 'import pandas as pd\nm = pd.read_csv("s.csv").groupby("g").y.mean().sort_values()\n'
+        return compare(run, 's <- read.csv("s.csv")\n' + r, means + python, "--data", "next").status
+
+    write({"s.csv": table(now, [1.25, 3.75, 7.125, 2.5, 5.5, 9.5])})
+    write({"next/s.csv": table(later, [1.35, 3.85, 7.225, 2.7, 5.6, 9.7])})
+    assert status(from_the_data) == 0
+    assert status(spelt_out) == 1

@@ -18,7 +18,7 @@ class Cell:
     column: str = ""  # the cells of one column belong in one order
     part: str = ""  # its column or its part, as a plan would name it
     keys: tuple[str, ...] = ()  # the texts from the data that stand in its row
-    whole_numbers_beside: frozenset[str] = frozenset()  # in its row or its line, such as a year
+    numbers_beside: frozenset[str] = frozenset()  # in its row or its line, such as a year
     is_row_named: bool = False  # the script itself named its row, which is then a statistic and no record
     # A library prints more about a fit than any port would. Such a cell is compared if the port has it too.
     is_optional: bool = False

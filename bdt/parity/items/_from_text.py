@@ -29,7 +29,7 @@ class _Line:
     lead: str  # the text at its start, which names it as a row
     context: frozenset[str]
     keys: tuple[str, ...]  # its texts that came from the data
-    whole_numbers: frozenset[str]
+    numbers: frozenset[str]  # as `words_of` spells them
     has_row_number: bool
 
 
@@ -119,7 +119,9 @@ class TextReader:
             lead=_lead_of(text, tokens, numbers, has_row_number),
             context=self.heading | words_of(words),
             keys=_keys_in(text, [tokens[at] for at in data]),
-            whole_numbers=frozenset(token.text for token in tokens if token.text.isdigit()),
+            numbers=frozenset[str]().union(
+                *(words_of(token.text) for token in tokens if token.value is not None)
+            ),
             has_row_number=has_row_number,
         )
         self._add_computed(line, [(tokens[at], owners[at]) for at in numbers])
@@ -146,15 +148,10 @@ class TextReader:
             labels = frozenset[str]().union(*map(words_of, (*near, *line.keys)))
             is_label = is_first and line.has_row_number
             cell = _number_cell(token, owner, labels, line.context, _as_one_phrase(near[:2]), is_label)
-            cell.column, cell.keys, cell.whole_numbers_beside = (
-                above or str(order),
-                line.keys,
-                line.whole_numbers,
-            )
+            cell.column, cell.keys, cell.numbers_beside = above or str(order), line.keys, line.numbers
             cell.is_row_named = bool(line.lead.strip()) and not line.keys
-            cell.is_optional = (
-                is_first and token.text == line.lead and bool(self._header)
-            )  # it is the row's key
+            is_the_rows_key = is_first and token.text == line.lead and bool(self._header)
+            cell.is_optional = is_the_rows_key
             owner.cells.append(cell)
             start = token.end
 

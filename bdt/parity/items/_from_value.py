@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bdt._data import Floats
 from bdt.parity.items._cell import Cell
 from bdt.parity.items._from_text import word_cell
 from bdt.parity.items._labels import words_of
@@ -88,12 +89,12 @@ def _are_positions(index: pd.Index | None) -> bool:
     return index is None or (index.name is None and index.nlevels == 1 and index.dtype.kind in "iu")
 
 
-def _whole_numbers_by_row(columns: list[Array], index: pd.Index | None, count: int) -> list[frozenset[str]]:
-    """Return each row's whole numbers, with its entry in an index that does not count rows from 0."""
-    whole = [column.values.tolist() for column in columns if column.is_whole]
+def _numbers_by_row(columns: Iterable[Floats], index: pd.Index | None, count: int) -> list[frozenset[str]]:
+    """Return each row's numbers as text, with its entry in an index that does not count rows from 0."""
+    numbers = [column.tolist() for column in columns]
     if index is not None and _are_positions(index) and not index.sort_values().equals(pd.RangeIndex(count)):
-        whole.append(index.tolist())
-    return [frozenset(label(values[row]) for values in whole) for row in range(count)]
+        numbers.append(index.tolist())
+    return [frozenset(label(values[row]) for values in numbers) for row in range(count)]
 
 
 class _FlatTable:
@@ -122,9 +123,7 @@ class _FlatTable:
         self._key_columns = [key for key, texts in self._texts.items() if not _are_formatted_numbers(texts)]
         self._has_numbers = len(self._key_columns) < len(columns)
         self._leading = self._leading_column(columns)
-        self._whole_numbers = _whole_numbers_by_row(
-            [columns[key] for key in self._numbers], index, self._height
-        )
+        self._row_numbers = _numbers_by_row(self._numbers.values(), index, self._height)
 
     def cells(self) -> Iterator[Cell]:
         for row in range(self._height):
@@ -158,7 +157,7 @@ class _FlatTable:
             cell = Cell(nan, frozenset[str]().union(*map(words_of, parts)), place.context, keys=keys)
             cell.where = f"NA {where}".strip() if self._is_row_of_gaps(row_labels) else where
             cell.column, cell.part = "$".join([*place.path, key]), (*place.path, title)[0]
-            cell.whole_numbers_beside = self._whole_numbers[row]
+            cell.numbers_beside = self._row_numbers[row]
             cell.is_row_named = bool(names) and all(name in place.literals for name in names)
             yield key, cell
 

@@ -51,6 +51,8 @@ def audit(
     by_cells = CellPass(context, findings)
     by_cells.judge_cells()
     by_cells.judge_runs_of_numbers()
+    if held is not None:
+        findings |= {item: held.with_labels_checked(findings[item]) for item in findings if item in held}
     progress("Comparing figures")
     findings |= judge_figures(context)
     _add_unpaired(context, findings)

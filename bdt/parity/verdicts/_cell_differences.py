@@ -47,7 +47,10 @@ def _content_of(cell: Cell) -> str | float | None:
 
 
 def _proven_cause(wrong: Sequence[tuple[Cell, Cell]], digits: int, hints: Hints) -> Comparison | None:
-    """Return a comparison with a cause that brings agreement to the digits shown, if those can prove it."""
+    """Return a comparison that names the cause of these wrong cells.
+
+    Return None if there is none, or if too few digits are printed to trust it.
+    """
     if any(r.word or python.word for r, python in wrong):
         return None
     r_values = np.array([r.value for r, _ in wrong])

@@ -87,15 +87,15 @@ class CellPass:
         return {item: held.partners(item, self._context.port) for item in wanted}
 
     def _namesakes(self, wanted: CellsByItem) -> dict[Item, list[Item]]:
-        """Return the partners by name.
+        """Return the partners that are certain.
 
-        Each answers for every cell, so no other variable can hide its mistake.
+        A result's cells are sought in that partner, so that an equal value elsewhere cannot hide a mistake.
         """
         wholes = (self._findings[item] for item in wanted if item in self._findings and not item.is_printed)
         return {whole.item: list(whole.partners) for whole in wholes if whole.found in _SURE}
 
     def _accounted_for(self, wanted: CellsByItem) -> set[Item]:
-        """Return the port's items that are right as the partners of R's other items."""
+        """Return the port's items that are paired with R's other items, and were not found to differ."""
         others = (finding for item, finding in self._findings.items() if item not in wanted)
         return {other.partner for other in others if other.partner and other.verdict is not Verdict.DIFFERS}
 
@@ -129,10 +129,8 @@ class CellPass:
         self, item: Item, cells: Sequence[Cell], pairs: Mapping[Cell, CellPair], taken: set[Cell]
     ) -> Finding:
         finding = self._judge.finding(item, cells, pairs, taken)
-        if (held := self._context.held) is not None:
-            if not finding.is_settled:
-                finding = self._by_held_cells(held, finding, cells, taken)
-            finding = held.with_labels_checked(finding)
+        if (held := self._context.held) is not None and not finding.is_settled:
+            finding = self._by_held_cells(held, finding, cells, taken)
         if item in self._context.by_hand:
             finding.found = Found.BY_HAND
         return finding
@@ -150,7 +148,10 @@ class CellPass:
         return searched if searched.is_only_reordered and not finding.is_settled else finding
 
     def _keep_if_better(self, finding: Finding) -> None:
-        """Keep a verdict by cells. One on the whole value says more, unless the layout is all that it saw."""
+        """Replace the whole value's finding if the cells settle it.
+
+        They also replace it if they have partners, and the comparison of the whole compared nothing.
+        """
         whole = self._findings.get(finding.item)
         if whole is None or finding.is_settled or (finding.partners and not whole.comparison.compared):
             self._findings[finding.item] = finding

@@ -19,7 +19,10 @@ class ColumnNaming:
 
 
 def with_r_names(pair: ItemPair, r_value: Value, naming: ColumnNaming) -> tuple[Value, dict[str, str]]:
-    """Return the partner's value with R's names, and R's name for each column that the plan does not pair."""
+    """Rename the partner's columns to R's, and also return the renamings that were inferred.
+
+    Those come as a dict from the port's name to R's.
+    """
     value = pair.partner.value()
     if not (naming.planned or naming.are_free):
         return value, {}

@@ -97,7 +97,7 @@ class Finding:
 
     @property
     def is_as_it_should_be(self) -> bool:
-        """Tell whether a right port has its cause: positions from 0, or an axis that points the other way."""
+        """Tell whether the only cause is one that a right port shows too, such as positions from 0."""
         return self.causes in ([Cause.OFF_BY_ONE], [Cause.SIGNS])
 
     @property

@@ -1,16 +1,21 @@
 """Find labels that a port spells out, where R takes them from the data.
 
 A port need not label its values as R does, so a label that only R has is no fault. But take a word, such as
-2019, that both sides give to just the same values on the user's own data. On other data it must still go with
-the same values. If the port keeps it where R now has a word that the port lacks, the port's label is stale.
+2019, that both sides give to just the same values on the user's own data. That word is *held*: on other data
+it must still go with the same values. If the port keeps it where R now has a word that the port lacks, the
+port's label is stale.
+
+If the pair's columns have changed, the word must also be gone from R's result, since an equal value in
+another column may be a partner by chance.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 
-from bdt.parity.items import Cell
+from bdt.parity.items import Cell, words_of
 from bdt.parity.matching import CellPair
+from bdt.parity.values import label
 
 CellPairs = Mapping[Cell, CellPair]
 WordsOf = Callable[[Cell], frozenset[str]]
@@ -21,42 +26,49 @@ def stale_label(before: CellPairs, now: CellPairs) -> str:
 
     `before` has a result's pairs on the user's own data, and `now` its pairs on other data, which all agree.
     """
-    # A year may stand beside a value without being read as its label, as in "Year 2019: 4.2".
-    for port_words in (attrgetter("labels"), attrgetter("whole_numbers_beside")):
-        if sentence := _first_stale(before, now, port_words):
+    labels = attrgetter("labels")
+    for r_words, port_words in ((labels, labels), (labels, _words_beside), (_nearest_words, _nearest_words)):
+        if sentence := _first_stale(before, now, r_words, port_words):
             return sentence
     return ""
 
 
-def _first_stale(before: CellPairs, now: CellPairs, port_words: WordsOf) -> str:
-    held, only_in_r = _words_in_common(before, port_words)
-    gone = held.difference(*(cell.labels for cell in now))
+def _words_beside(cell: Cell) -> frozenset[str]:
+    """Return the words near a value that were not read as its labels, as in "Year 2019: 4.2 (west)"."""
+    return cell.context | (cell.numbers_beside - {label(cell.value)})
+
+
+def _nearest_words(cell: Cell) -> frozenset[str]:
+    """Return the words just before a value. In "north=1.2 south=3.4", both words label both values."""
+    return cell.labels & words_of(cell.where)
+
+
+def _first_stale(before: CellPairs, now: CellPairs, r_words: WordsOf, port_words: WordsOf) -> str:
+    shared, only_in_r, only_in_port = set[str](), set[str](), set[str]()
+    for cell, pair in before.items():
+        shared |= r_words(cell) & port_words(pair.cell)
+        only_in_r |= r_words(cell) - port_words(pair.cell)
+        only_in_port |= port_words(pair.cell) - r_words(cell)
+    held = shared - only_in_port
+    gone = held - _all_words(now, r_words)
     old_columns = {(cell.column, pair.cell.column) for cell, pair in before.items()}
     for cells in _grouped_by_value(now):
         partners = [now[cell].cell for cell in cells]
-        in_r = set[str]().union(*(cell.labels for cell in cells))
-        in_port = set[str]().union(*map(port_words, partners))
-        # An equal value in another column may be a partner by chance, so there the word must be gone from R.
+        in_r, in_port = _all_words(cells, r_words), _all_words(partners, port_words)
         is_in_place = all((cell.column, now[cell].cell.column) in old_columns for cell in cells)
-        stale = (in_port & (held if is_in_place else gone)).difference(
-            in_r, *(cell.context for cell in cells)
-        )
-        lacking = in_r.difference(in_port, only_in_r, *(cell.labels | cell.context for cell in partners))
+        stale = (in_port & (held if is_in_place else gone)) - in_r
+        # R's word may be in the port's heading. But a shared word elsewhere in the line labels another value.
+        in_a_heading = _all_words(partners, attrgetter("context")) - shared
+        lacking = in_r - in_port - only_in_r - in_a_heading - _all_words(partners, attrgetter("labels"))
         if stale and lacking:
-            place = next(cell.where for cell in cells if cell.labels & lacking)
-            label = min(sorted(stale), key=len)
-            return f"The numbers agree, but R gives one for {place!r}, where the port still has {label!r}."
+            place = next(cell.where for cell in cells if r_words(cell) & lacking)
+            word = min(sorted(stale), key=len)
+            return f"The numbers agree, but R gives one for {place!r}, where the port still has {word!r}."
     return ""
 
 
-def _words_in_common(pairs: CellPairs, port_words: WordsOf) -> tuple[set[str], set[str]]:
-    """Return the words that the port gives to no other cells than R does, and those that it leaves out."""
-    shared, only_in_r, only_in_port = set[str](), set[str](), set[str]()
-    for cell, pair in pairs.items():
-        shared |= cell.labels & port_words(pair.cell)
-        only_in_r |= cell.labels - port_words(pair.cell)
-        only_in_port |= port_words(pair.cell) - cell.labels
-    return shared - only_in_port, only_in_r
+def _all_words(cells: Iterable[Cell], words: WordsOf) -> set[str]:
+    return set[str]().union(*map(words, cells))
 
 
 def _grouped_by_value(pairs: CellPairs) -> list[list[Cell]]:
