@@ -104,7 +104,7 @@ def store(folder):
 
 
 def edits_that_work(folder):
-    """For each case that differs, the edits of its own entry after which it agrees."""
+    """Return the edits of each entry that mend its case, and why each other case was not mended."""
     (path := Path(folder, "port.py")).write_text(port(), encoding="utf-8")
     stored = replayed(SCRIPT, Setting())
     r, tighter = side_of(stored), stored.tighter and side_of(stored.tighter)
@@ -127,6 +127,7 @@ def edits_that_work(folder):
         for result in first.where(Verdict.DIFFERS)
         if result.name in CASES
     }
+    suggested = {name for name, edits in own.items() if edits}
     # Where an entry has alternatives, each gets a turn.
     while turn := {name: edits.pop(0) for name, edits in own.items() if edits and name not in found}:
         for result in judged({change for changes in turn.values() for change in changes}).where(
@@ -137,7 +138,16 @@ def edits_that_work(folder):
                 found[result.name] = finder.fixes(
                     change for change in changes if change.known is CASES[result.name]
                 )
-    return found
+    failures = {CASES[name].case: why_not_mended(name, own, suggested) for name in CASES if name not in found}
+    return found, failures
+
+
+def why_not_mended(name, differing, suggested):
+    if name not in differing:
+        return "The two sides do not differ, or one of them fails."
+    if name not in suggested:
+        return "No call matches the entry's names. The docstring of Known says how to spell them."
+    return "The two sides still differ after the edit."
 
 
 def page(edits):
@@ -158,7 +168,7 @@ if __name__ == "__main__":
     SCRIPT.write_text(script(), encoding="utf-8")
     with TemporaryDirectory() as scratch:
         store(scratch)
-        edits = edits_that_work(scratch)
-    if lacking := [known.case for name, known in CASES.items() if name not in edits]:
-        sys.exit(f"These cases do not differ, or their edits do not mend them: {lacking}")
+        edits, failures = edits_that_work(scratch)
+    if failures:
+        sys.exit("\n".join(f"{case}: {why}" for case, why in failures.items()))
     PAGE.write_text(page(edits), encoding="utf-8")

@@ -83,7 +83,8 @@ def test_each_docstring_has_an_example_and_a_short_typed_signature(name, documen
     shutil.copytree(ROOT / "examples" / "penguins", "examples/penguins")
     example = doctest.DocTestParser().get_doctest(documented.__doc__, {"bdt": bdt}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
-    assert (failed, attempted > 0) == (0, True)
+    assert attempted > 0, f"Add an Examples section to the docstring of {name}."
+    assert failed == 0
     signature = inspect.signature(documented)
     assert len(str(signature)) < 400
     assert [
@@ -98,7 +99,8 @@ def test_links_and_make_targets_exist(page):
         target = page.parent / file if file else page
         assert target.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower().replace("'", "")
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
     makefile = (ROOT / "Makefile").read_text()
     assert [
         name for name in re.findall(r"(?m)(?:`|^)make ([a-z-]+)", text) if f"\n{name}:" not in makefile

@@ -216,4 +216,5 @@ def test_public_functions_document_their_results(package):
         for name in package.__all__
         if name.islower() and name not in ("save_model", "assert_agrees", "assert_port_agrees", "__version__")
     ]
-    assert [function.__name__ for function in functions if "Returns\n" not in function.__doc__] == []
+    lacking = [function.__name__ for function in functions if "Returns\n" not in function.__doc__]
+    assert lacking == [], "Add a Returns section to each of these docstrings."

@@ -86,7 +86,7 @@ def _hashes_of(paths: Sequence[Path | None]) -> dict[str, str]:
 
 
 def _answers(outcome: Evaluation) -> list[Answer]:
-    """Return the page's sections, in their order."""
+    """Return every section of the page but the check in R."""
     import matplotlib.style
 
     study, summary = outcome.study, outcome.summary
@@ -104,7 +104,10 @@ def _answers(outcome: Evaluation) -> list[Answer]:
 
 
 def _colour_of(outcome: Evaluation) -> Colour:
-    """Return the box's colour. Any doubt, or a model that does better, keeps a result from being green."""
+    """Return the box's colour.
+
+    A dependence always makes it amber. A doubt or a better model turns green to amber.
+    """
     colour = outcome.assessment.colour
     if outcome.dependence or (colour is Colour.GREEN and (outcome.doubts or best_model(outcome.study)[0])):
         return Colour.AMBER

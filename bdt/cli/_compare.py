@@ -8,9 +8,7 @@ import typer
 from typer import Argument, Option
 
 from bdt._shell import shell_join, shell_split
-from bdt.cli._options import (
-    Folder,
-)
+from bdt.cli._options import Folder
 from bdt.cli._terminal import finish, progress, quote
 
 
@@ -31,7 +29,7 @@ def compare(
     vary: Annotated[
         int | None,
         Option(
-            metavar="[N]", min=1, help="Also compare on variations of your data, in N runs. By default, 11."
+            metavar="[N]", min=1, help="Also compare on variations of your data, in N runs. By default, 14."
         ),
     ] = None,
     data: Annotated[

@@ -55,9 +55,12 @@ _R_NAMES = {"lev": "levels", "N": "counts.sum()", "apriori": "counts", "freqs": 
 class Fit(ABC):
     """This is a fitted model. Its vectors and matrices are pandas objects if the data had column names."""
 
-    _name: ClassVar[str]
-    _defaults: ClassVar[Mapping[str, Any]]  # of the options, less the prior
-    _stored: ClassVar[Mapping[str, tuple[str, ...]]]  # the model's own arrays, and their shapes
+    _name: ClassVar[str]  # its key in `MODELS`
+    # These are the options to store, less the prior. A printed call leaves out those with the value given
+    # here.
+    _defaults: ClassVar[Mapping[str, Any]] = {}
+    # These are the model's own arrays and their shapes, in which K counts the classes and p the variables.
+    _stored: ClassVar[Mapping[str, tuple[str, ...]]]
 
     levels: tuple[Hashable, ...]
     n_dropped: int
@@ -79,7 +82,10 @@ class Fit(ABC):
 
     @abstractmethod
     def _scorer(self, prior: Floats) -> Scorer:
-        """Return the means to give rows their log scores. A model may add options by name."""
+        """Return a `Scorer`, which gives rows their log scores under this prior.
+
+        A model may add options by name.
+        """
 
     @abstractmethod
     def _distances(self, points: Floats) -> Floats:
@@ -87,7 +93,10 @@ class Fit(ABC):
 
     @abstractmethod
     def _degrees_of_freedom(self) -> tuple[int, Integers]:
-        """Return the distances' number of dimensions, and each covariance's degrees of freedom."""
+        """Return the distances' number of dimensions, and the degrees of freedom of each class's covariance.
+
+        Those are n - K for every class if the covariance is pooled, and else the class's rows less one.
+        """
 
     @abstractmethod
     def _marginal(self, columns: Integers) -> Fit:
@@ -328,7 +337,7 @@ class Fit(ABC):
 
 
 def common_fields(summary: Summary, rows: Sample | None, prior: Prior, **options: Any) -> dict[str, Any]:
-    """Return the fields of `Fit` for a new fit, but for the moments."""
+    """Return the fields of `Fit` for a new fit. The caller adds `_moments` and its own arrays."""
     weights = fitted_prior(prior, summary)
     return {
         "levels": summary.labels,

@@ -370,7 +370,10 @@ LDA = Model(
     ),
     leave_one_out=leave_one_out,
     covariances=Covariances(
-        lambda counts, scatter: scatter / (counts - 1).sum(axis=-1)[..., None, None, None], are_pooled=True
+        lambda counts, scatter: scatter / (counts - 1).sum(axis=-1)[..., None, None, None],
+        are_pooled=True,
+        are_plain=True,
     ),
+    is_tried_unasked=True,
 )
 ROBUST_LDAS = LDA.robust(fit_lda)

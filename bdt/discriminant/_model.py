@@ -22,9 +22,9 @@ class InR:
     the list `options`.
     """
 
-    package: str
+    package: str  # the one to load; MASS, which comes with R, if the code needs none
     fit: str
-    posterior: str  # of `rows`, given `fit`
+    posterior: str  # given `fit`, for the rows whose numbers are in `rows`
     parts: Mapping[str, tuple[str, Callable[[Any], Any]]]  # R's expression beside ours
     leave_one_out: str | None = None
     leverage: str | None = None  # where this nears 1, R's leave-one-out fails
@@ -39,7 +39,9 @@ class Covariances:
 
     of: Callable[..., Floats]
     are_pooled: bool = False  # it takes only the sum of the scatters, of shape (..., 1, p, p)
-    are_unbiased: bool = True  # so the units do not matter, and leaving out one row has a closed form
+    # Each is the whole scatter matrix over its degrees of freedom. The data may then be whitened first, and
+    # leaving out one row has a closed form. A shrunken or a diagonal covariance is not plain.
+    are_plain: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,16 @@ class Model:
     fit_type: type[Fit]
     fitter: Callable[..., Fit]  # takes a sample, a prior and the options, and checks them
     in_r: InR
-    options: Mapping[str, float] = field(default_factory=dict)  # in the table, the defaults
+    options: Mapping[str, float] = field(default_factory=dict)  # as --method and `train` fit it unasked
     grid: Mapping[str, Sequence[float]] = field(default_factory=dict)  # what `train` tries unasked
     # Among options that do equally well, `train` takes those for which this is least.
     complexity: Callable[[Mapping[str, float]], tuple[float, ...]] = lambda options: tuple(options.values())
     leave_one_out: Callable[[Sample, Prior], Prediction] | None = None  # if there is a closed form
     covariances: Covariances | None = None
-    read: Callable[[Training], Sample] = Training.sample
+    read: Callable[[Training], Sample] = Training.sample  # turns what the user gave into labelled rows
     takes_gaps: bool = False  # it classifies a row with gaps, and `read` codes rows in a way of its own
     draws: bool = False  # its fitter takes `rng`
-    is_tried_unasked: bool = True  # by `analyze`
+    is_tried_unasked: bool = False  # by `analyze`
 
     @property
     def title(self) -> str:
@@ -84,9 +86,7 @@ class Model:
             code = f"{{set.seed(1); capture.output(made <- {self.in_r.fit[:-1]}, {in_r})); made}}"
             r_side = replace(self.in_r, fit=code, leave_one_out=None, leverage=None)
             name = f"{self.name}_{method}"
-            return Model(
-                name, self.fit_type, partial(fitter, method=method), r_side, is_tried_unasked=False, **entry
-            )
+            return Model(name, self.fit_type, partial(fitter, method=method), r_side, **entry)
 
         return [
             variant("t", 'method = "t", nu = options$nu', options={"nu": DEFAULT_NU}),

@@ -364,4 +364,5 @@ NAIVE_BAYES = Model(
     options={"laplace": 0},
     read=_sample,
     takes_gaps=True,
+    is_tried_unasked=True,
 )

@@ -279,6 +279,9 @@ QDA = Model(
         "hat(scale(own, scale = FALSE))), classes)",
     ),
     leave_one_out=leave_one_out,
-    covariances=Covariances(lambda counts, scatters: scatters / (counts - 1)[..., None, None]),
+    covariances=Covariances(
+        lambda counts, scatters: scatters / (counts - 1)[..., None, None], are_plain=True
+    ),
+    is_tried_unasked=True,
 )
 ROBUST_QDAS = QDA.robust(_fit_sample)

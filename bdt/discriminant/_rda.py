@@ -149,6 +149,5 @@ RDA = Model(
     options={"gamma": 0.1, "lambda_": 0.5},
     grid={"gamma": (0, 0.5, 1), "lambda_": (0, 0.5, 1)},
     complexity=lambda options: (-options["lambda_"], options["gamma"]),
-    covariances=Covariances(_regularized, are_unbiased=False),
-    is_tried_unasked=False,
+    covariances=Covariances(_regularized),
 )

@@ -59,7 +59,6 @@ class SdaFit(Fit):
     """
 
     _name = "sda"
-    _defaults = {}
     _stored = {"_intensities": ("3",), "_centre": ("p",), "_spreads": ("p",), "_beta": ("K", "p")}
 
     _intensities: Floats
@@ -264,4 +263,5 @@ SDA = Model(
         "function(score) prop.table(exp(score - max(score)))))",
         parts={name: (f"fit${name}", attrgetter(name)) for name in ("regularization", "beta")},
     ),
+    is_tried_unasked=True,
 )

@@ -42,7 +42,7 @@ class Stacks:
         self._table, self._classes, self._covariances = table, classes, covariances
         whole = class_moments(table, [np.arange(table.height)])[0]
         self._centre, self._basis, self._most_precision = whole.mean, np.eye(table.width), np.inf
-        if covariances.are_unbiased:
+        if covariances.are_plain:
             root = whole.root / np.sqrt(table.height)
             spreads = np.linalg.norm(root, axis=0)
             is_full = table.width < table.height and spreads.all()
@@ -98,7 +98,7 @@ class Stacks:
             gross = sums = self._sums(*self._padded(labellings, [resample.kept(0) for resample in resamples]))
         counts, (means, scatters), sizes = sums.counts, self._moments(sums), gross.products
         columns = points.mT
-        if scales and not self._covariances.are_unbiased:
+        if scales and not self._covariances.are_plain:
             units = self._spreads(sums)
             squares = units[..., :, None] * units[..., None, :]
             means, scatters, sizes, columns = (

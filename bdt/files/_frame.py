@@ -79,7 +79,10 @@ class _Spelling:
 
 
 def _has_idle_zeros(cells: Cells) -> bool:
-    """Tell whether a cell ends in a needless zero. 250.10 may be a code, if the other table quotes it."""
+    """Tell whether a short column has a decimal that ends in 0.
+
+    Its spelling is then kept, since 250.10 may be a code.
+    """
     return len(cells) <= _MOST_SPELT_ROWS and bool(pc.any(matches(cells, r"\d+\.\d*0")).as_py())
 
 

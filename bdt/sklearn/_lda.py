@@ -84,7 +84,7 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearEstimator, Ma
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return the discriminant scores, of shape (n, dimen)."""
+        """Return the discriminant scores, with at most `dimen` and at most `n_components` columns."""
         return np.asarray(self._prediction(X).scores)[:, : self.n_components]
 
     @property

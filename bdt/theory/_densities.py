@@ -60,9 +60,9 @@ def costs_of_missing(loss: Floats) -> Floats | None:
 
 @np.errstate(divide="ignore", under="ignore")
 def merits(log_scores: Floats, loss: Floats | None) -> Floats:
-    """Return scores of shape (K, n) whose largest marks the least risk.
+    """Return scores of shape (K, n), whose largest marks the decision of least risk.
 
-    They stay apart far from the classes.
+    They are logs, so that they do not underflow into ties far from the classes.
     """
     if loss is None:
         return log_scores

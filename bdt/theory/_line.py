@@ -14,7 +14,10 @@ _PIECES, _ROUNDS = 16, 14  # which narrow a cell down to rounding
 def intervals(
     densities: Densities, priors: Floats, loss: Floats | None, also: ArrayLike = ()
 ) -> tuple[Floats, Integers]:
-    """Return the m points where the decision changes, and the m + 1 decisions. It looks among `also`, too."""
+    """Return the m points where the decision changes, and the m + 1 decisions.
+
+    `also` adds points to the grid that is searched.
+    """
     gaussians = densities.weighted(priors)
     points = np.union1d(densities.means + _GRID / np.abs(densities.whiteners[:, 0]), also)
     for _ in range(_ROUNDS):

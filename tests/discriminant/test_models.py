@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,10 @@ from r_reference.cases.data import IRIS_X, SPECIES
 from r_reference.cases.formula import FRAME, GAPS
 from tests.helpers import assert_digits, generators, labelled_rows
 
-pytestmark = pytest.mark.parametrize("name", [name for name in MODELS if hasattr(bdt, name)])
+# The robust fits are methods of lda and qda, and have no function of their own.
+pytestmark = pytest.mark.parametrize(
+    "name", [name for name, model in MODELS.items() if name == model.fit_type._name]
+)
 
 
 def fit(name, *arguments, **options):
@@ -108,9 +112,13 @@ def test_the_summary_describes_the_data_whatever_the_model(name):
 
 
 def test_the_estimator_gives_the_same_posteriors(name):
-    (estimator,) = (public for public in bdt.sklearn.__all__ if public.lower() == name.replace("_", ""))
+    estimator = {public.lower(): public for public in bdt.sklearn.__all__}[name.replace("_", "")]
     found = getattr(bdt.sklearn, estimator)().fit(IRIS_X, SPECIES).predict_proba(IRIS_X)
     assert np.array_equal(found, fit(name, IRIS_X, SPECIES).predict().posterior)
+
+
+def test_the_help_of_analyze_names_it(name, run):
+    assert name.replace("_", "-") in re.findall(r"[\w-]+", run("analyze", "--help").out)
 
 
 def test_a_notebook_shows_text_as_text(name):

@@ -10,34 +10,30 @@ from hypothesis import given, reject, settings, strategies as st
 
 import bdt
 from bdt._data import read_sample
-from bdt.discriminant import model_named
+from bdt.discriminant import MODELS, model_named
 from bdt.evaluation import Refits, Resample, each_group
 from bdt.r import Shuffler
 from r_reference.cases.data import IRIS_X, SPECIES
 from tests.helpers import assert_digits, generators, labelled_rows
 
-FITS = {
-    "lda": bdt.lda,
-    "qda": bdt.qda,
-    "rda": lambda *rows, prior: bdt.rda(*rows, gamma=0.1, lambda_=0.5, prior=prior),
-}
+BATCHED = [name for name, model in MODELS.items() if model.covariances]
 
 
 def plain_refits(name, x, labels, resamples, prior, scales=False):
     posteriors = []
     for resample in resamples:
         kept = resample.kept(len(x))
-        z = x / x[kept].std(axis=0, ddof=1) if scales else x
-        posteriors.append(
-            FITS[name](z[kept], labels[kept], prior=prior).predict(z[resample.held_out]).posterior
-        )
+        # Beside a huge outlier, centring rounds the other rows, so it is done here as caret does it.
+        z = (x - x[kept].mean(axis=0)) / x[kept].std(axis=0, ddof=1) if scales else x
+        fit = getattr(bdt, name)(z[kept], labels[kept], prior=prior, **MODELS[name].options)
+        posteriors.append(fit.predict(z[resample.held_out]).posterior)
     return posteriors
 
 
-@settings(max_examples=20)
-@given(
-    generators, st.sampled_from(list(FITS)), st.sampled_from(["rows", "groups", "bootstrap"]), st.booleans()
-)
+@pytest.mark.parametrize("name", BATCHED)
+@pytest.mark.parametrize("scheme", ["rows", "groups", "bootstrap"])
+@settings(max_examples=4)
+@given(rng=generators, is_awkward=st.booleans())
 def test_a_batch_equals_plain_refits(rng, name, scheme, is_awkward):
     x, labels = labelled_rows(rng, 60)
     if is_awkward:  # a subtraction would lose every digit of what this row leaves
@@ -211,7 +207,7 @@ def test_a_dot_leaves_out_the_groups(iris):
     assert (named.accuracy, named.null.tolist()) == (apart.accuracy, apart.null.tolist())
 
 
-@pytest.mark.parametrize("name", FITS)
+@pytest.mark.parametrize("name", BATCHED)
 def test_a_resample_whose_subtraction_loses_digits_is_refitted(name):
     x, labels, prior = IRIS_X.copy(), np.repeat([0, 1, 2], 50), np.full(3, 1 / 3)
     x[70, 0] = 1e6

@@ -29,8 +29,8 @@ def compare_port(compare):
 @pytest.mark.end_to_end
 def test_each_known_difference_differs_until_its_edit(tmp_path):
     assert known.SCRIPT.read_text("utf-8") == known.script(), "Run `make known`."
-    edits = known.edits_that_work(tmp_path)
-    assert [example.case for name, example in known.CASES.items() if name not in edits] == []
+    edits, failures = known.edits_that_work(tmp_path)
+    assert failures == {}
     assert known.PAGE.read_text("utf-8") == known.page(edits), "Run `make known`."
     assert len(edits) > 120
 

@@ -192,3 +192,7 @@ def test_there_are_as_many_runs_as_were_asked_for_and_they_are_seeded(files, run
 def test_a_request_that_cannot_be_met_is_refused(run, options, said):
     sides = [ROOT / "examples" / "vary" / name for name in ("analysis.R", "port.py")]
     assert said in run("compare", *sides, *options).refusal()
+
+
+def test_the_help_gives_the_usual_number_of_runs(run):
+    assert f"By default, {USUAL_RUNS}." in " ".join(run("compare", "--help").out.replace("│", " ").split())

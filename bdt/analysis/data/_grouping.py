@@ -54,7 +54,10 @@ def joined_groups(first: Integers, second: Integers) -> Integers:
 
 
 def looks_like_groups(name: str, values: pd.Categorical | Floats, classes: pd.Categorical) -> bool:
-    """Tell whether a column's values repeat, each within one class, and outnumber the classes."""
+    """Tell whether a column looks like the codes of subjects.
+
+    Its values repeat, they outnumber the classes, and at least nine in ten of them stay within one class.
+    """
     if _has_fractions(values):
         return False
     codes, labels = pd.factorize(values, sort=True)

@@ -49,7 +49,10 @@ def outliers_in(sample: Sample) -> list[Outlier]:
 
 
 def _count_beyond_the_tail(ranked: Floats, chance: float) -> int:
-    """Count the first of some falling distances that a gap too wide for chance sets apart."""
+    """Count the outliers among distances in falling order.
+
+    They are those before a gap that is too wide for a tail that follows a power law.
+    """
     gaps = -np.diff(np.log(ranked[ranked > 0]))
     # In a power-law tail, these are independent and exponential.
     scaled = gaps * np.arange(1, len(gaps) + 1)

@@ -131,7 +131,7 @@ def _first_fold_only(refits: Refits, rows: int) -> tuple[Refits, Mask]:
 
 
 def _left_out_in_closed_form(study: Study, model: Model, sample: Sample, progress: Progress) -> Floats | None:
-    """Return each row's posterior from a fit to the others, or None if the model has no quick way to that."""
+    """Return leave-one-out posteriors, or None if rows are grouped or the model has no quick closed form."""
     if not model.leave_one_out or study.rows.groups is not None or not _closed_form_is_quick(study):
         return None
     progress(f"Leaving one out, with {model.title}")

@@ -75,7 +75,7 @@ def _rank_residuals(posterior: Floats, is_second: Mask) -> Floats:
 def _interval(
     score: Score, found: float, by_chance: float, variances: Floats, effect: float
 ) -> tuple[float, float]:
-    """Return the least and the greatest true value from which `found` is no surprise.
+    """Return the 95% interval, which holds the true values under which `found` is within sampling error.
 
     `variances` has its variance under each of `_VALUES`, and `effect` is the design effect.
     """

@@ -148,7 +148,11 @@ def _add_distances(answer: Answer, study: Study, limits: Floats) -> None:
 def _distances(
     fit: Fit, table: Table, codes: Integers, limits: Floats
 ) -> tuple[Floats, Integers, Floats, Mask]:
-    """Return each row's distance from its own class, its nearest, that distance, and whether all are far."""
+    """Measure how far each row is from the classes.
+
+    Return its distance from its own class, its nearest class, the distance to that, and whether it is far
+    from every class.
+    """
     parts = []
     for rows in row_blocks(table.height, len(limits) // 4):
         distances = np.asarray(fit.distances(Table(table.rows(rows))))

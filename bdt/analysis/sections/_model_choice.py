@@ -36,7 +36,7 @@ def which_model(study: Study) -> Answer:
 
 
 def best_model(study: Study) -> tuple[bool, str]:
-    """Tell whether another model does better by more than noise, and a sentence about it."""
+    """Return whether another model is significantly better, and a sentence on that."""
     main, *others = _on_the_same_rows(study)
     to_beat, name = min(main.risk, main.baseline.risk), study.main.name
     rivals = sorted(zip(study.trials[1:], others, strict=True), key=lambda pair: pair[1].risk)

@@ -19,7 +19,7 @@ class Divergence:
 
     @property
     def symptom(self) -> object:
-        """This must stay the same while the data are cut down, lest it turn into another fault."""
+        """Return a signature of the fault. Shrinking keeps only data with the same signature."""
         if self.start is None:
             return self.error.partition(":")[0]
         worsts = [finding.comparison.worst for finding in (self.start, self.results[0])]

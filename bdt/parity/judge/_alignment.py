@@ -81,7 +81,10 @@ def _with_r_part_names(python: Parts, r: Parts) -> Parts:
 
 
 def _must_be_in_the_port(name: str, python: Parts, r: Parts) -> bool:
-    """Tell whether the port is held to one of R's parts. A library's fit has only the parts that it has."""
+    """Tell whether it is a difference to lack this part of R's.
+
+    It is not if the port's value is a fit, or if the part is optional.
+    """
     is_optional = r.fitted is not None and name in r.fitted.optional
     return python.fitted is None and not is_optional and holds_a_result(r[name])
 
@@ -115,7 +118,10 @@ def _as_tables(python: Array | Parts, r: Array | Parts, hints: Hints) -> tuple[P
 
 
 def _by_shared_columns(python_table: Parts, r_table: Parts, hints: Hints) -> tuple[Parts, Parts] | None:
-    """Return two tables if they must be matched by their columns' names, or have their rows put in order."""
+    """Return the tables with their rows sorted, if the order is arbitrary.
+
+    Otherwise return them only if their columns partly overlap.
+    """
     shared = [name for name in r_table if name in python_table]
     if hints.is_unordered and shared:
         labels = [name for name in shared if _are_labels(python_table[name], r_table[name])]

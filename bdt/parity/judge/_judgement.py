@@ -193,10 +193,10 @@ def _have_other_heights(python: Parts, r: Parts) -> bool:
 
 
 def _note_lone_parts(python: Parts, r: Parts, path: str, found: Judgement) -> None:
-    """Note the parts that only one side has.
+    """Record the parts that only one side has.
 
-    In a list or a table, they are a difference. R's fits have many parts that no port would think to keep, so
-    those are only not compared. But alignment leaves a part in the port's fit only if R's must have it too.
+    In a list or a table they are differences. In a fit they are only not compared, unless the port's fit has
+    them and also shares a part with R's.
     """
     is_fit = r.fitted is not None or python.fitted is not None
     is_a_like_fit = python.fitted is not None and not python.keys().isdisjoint(r)

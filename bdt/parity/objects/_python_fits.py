@@ -204,6 +204,7 @@ _MARDIA = "b1p b2p skew p_skew small_skew p_small kurtosis p_kurt"
 ADAPTERS: dict[str, Callable[[Any], dict[str, Any] | None]] = {
     "bdt.Fit": _bdt_fit,
     "bdt.Estimator": _bdt_estimator,
+    "bdt._Discriminant": _bdt_estimator,  # The port's own Python may have an earlier bdt.
     "bdt.Prediction": lambda result: {
         "class": result.labels,
         "posterior": result.posterior,

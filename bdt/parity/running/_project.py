@@ -88,7 +88,7 @@ class Project:
         root: Path | None,
         report: Path | None,
     ) -> "Project":
-        """Return the project round some folders: the first likely root that does not hold too many files."""
+        """Make the project at the first candidate root that has no more than `MOST_FILES` files."""
         for candidate in [root.resolve()] if root else _likely_roots(scripts, cwd, folders):
             try:
                 tree = tree_of(candidate, report, MOST_FILES)

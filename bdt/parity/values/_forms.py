@@ -148,8 +148,5 @@ def table_of(columns: Any) -> Parts:
 
 
 def are_whole(values: NDArray[Any]) -> NDArray[np.bool_]:
-    """Tell which values are whole numbers or gaps.
-
-    Those past 2^53 are not, since every double is whole there.
-    """
+    """Mark whole numbers and gaps. Values past 2^53 are left out, since being whole says nothing there."""
     return np.asarray(~((values > np.floor(values)) | (np.abs(values) > LARGEST_EXACT)))

@@ -207,7 +207,7 @@ class EditSearch:
     def _note_failure(self, item: Item, trial: Trial, outcome: Audit | BdtError, is_conclusive: bool) -> None:
         """Record a failed attempt.
 
-        If the trial ran alone, no other value that it left unmended need try it.
+        If it `is_conclusive`, note which values it left wrong, so that it is not tried again for them.
         """
         attempt = weighing.failed(self._fixes_of(trial), item, outcome)
         self.attempts[item].append(replace(attempt, is_a_guess=is_a_guess(trial)))

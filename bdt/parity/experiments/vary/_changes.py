@@ -14,9 +14,12 @@ FEW, SOME, MANY, MOST, ALL = 0.03, 0.08, 0.3, 0.7, 1.0
 
 
 class RowCopy(NamedTuple):
-    """This is a new row. It is copied after the other changes of its run, so that it stays like its model."""
+    """This is a new row.
 
-    model: int
+    It is copied after the other changes of its run, so that it stays like its original.
+    """
+
+    original: int
     own_cells: Mapping[int, Any]  # by the columns' positions
 
 
@@ -31,7 +34,10 @@ class TableChange:
 
     @property
     def precedence(self) -> tuple[bool, bool, int]:
-        """This is its rank where changes compete for cells: gaps, which show most faults, then small ones."""
+        """Return the sort key of changes that compete for cells.
+
+        Those that drop rows come last. Otherwise gaps come first, and then the smaller changes.
+        """
         leaves_gaps = isinstance(next(iter(self.cells.values()), None), Gap)
         return bool(self.dropped), not leaves_gaps, len(self.cells)
 

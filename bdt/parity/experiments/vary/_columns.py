@@ -104,7 +104,7 @@ class Column:
         return next((n for n in places if all(round(v, n) == v for v in self.counts)), _MOST_DECIMALS)
 
     @cached_property
-    def is_observed(self) -> bool:
+    def is_outcome(self) -> bool:
         """Tell whether it holds outcomes or measurements, and names no subject, time or treatment."""
         if self.is_key or not (self.is_numeric or self.is_yes_or_no):
             return False
@@ -119,18 +119,18 @@ class Column:
     @cached_property
     def is_rating(self) -> bool:
         """Tell whether it was observed on a scale of a few points, such as 1 to 5, or yes and no."""
-        if not self.is_observed or self.is_yes_or_no:
-            return self.is_observed
+        if not self.is_outcome or self.is_yes_or_no:
+            return self.is_outcome
         return not self.decimals and len(self.counts) <= min(_MOST_CODES, len(self.values) / 2)
 
     @property
     def is_measurement(self) -> bool:
-        return self.is_observed and not self.is_rating
+        return self.is_outcome and not self.is_rating
 
     @property
     def is_factor(self) -> bool:
         """Tell whether it names the subject, period or treatment that several rows share."""
-        return len(self.counts) > 1 and not (self.is_unique or self.is_observed)
+        return len(self.counts) > 1 and not (self.is_unique or self.is_outcome)
 
     @cached_property
     def has_levels(self) -> bool:
@@ -175,8 +175,8 @@ class Column:
         """This is a level or a key that it lacks. A text is in the others' case, and sorts early."""
         if not self.is_text:
             return self.range[1] + 1
-        models = "".join(self.counts)
-        word = "added" if models.islower() else "ADDED" if models.isupper() else "Added"
+        letters = "".join(self.counts)
+        word = "added" if letters.islower() else "ADDED" if letters.isupper() else "Added"
         return word + "x" * (word in self.counts)
 
 

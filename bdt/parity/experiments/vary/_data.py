@@ -48,7 +48,7 @@ def _rows_after(file: DataFile, changes: Sequence[TableChange]) -> list[Row]:
     for change in sorted(changes, key=lambda change: change.precedence)[::-1]:  # the first is written last
         for (row, column), value in change.cells.items():
             rows[row] = _changed(rows[row], {column: value})
-    added = [_changed(rows[copy.model], copy.own_cells) for change in changes for copy in change.added]
+    added = [_changed(rows[copy.original], copy.own_cells) for change in changes for copy in change.added]
     order = next((change.order for change in changes if change.order), file.rows)
     dropped = {row for change in changes for row in change.dropped}
     return [rows[row] for row in order if row not in dropped] + added

@@ -16,9 +16,10 @@ _MOST_DECIMALS = 5
 
 
 class Bundle(IntEnum):
-    """The variations of one bundle share a run, so they should not hide each other.
+    """This is a set of variations that share one run, so they must not hide or undo each other.
 
-    Of the bundles that show a finding, the earliest is taken apart first, so the plainest come first.
+    A bundle is named for its first kind. If several show a difference, the earliest is searched first, so
+    those that give the simplest findings come first.
     """
 
     VALUES = auto()
@@ -64,6 +65,7 @@ def _has_three_levels(column: Column) -> bool:
 
 
 def _has_named_levels(column: Column) -> bool:
+    """Tell whether a column holds words that people type, and so may spell in several ways."""
     return (
         column.is_text and (column.has_levels or column.is_key) and not (column.is_binary or column.is_time)
     )
@@ -151,17 +153,17 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
         ColumnKind(
             "labels in {} with a space after them", _has_named_levels, in_each_level(values.with_a_space)
         ),
-        # Only every other column is reversed, since two that both are keep their correlation.
+        # Reversing two columns would keep their correlation, so only every other one is reversed.
         ColumnKind(
             "the values of {} reversed",
-            lambda c: c.is_observed and c.is_numeric and c.position % 2 == 1,
+            lambda c: c.is_outcome and c.is_numeric and c.position % 2 == 1,
             values.reversed_values,
         ),
     ],
     Bundle.MIXTURES: [
         ColumnKind(
             "the values of {} shuffled",
-            lambda c: c.is_observed or (c.is_time and not c.is_key),
+            lambda c: c.is_outcome or (c.is_time and not c.is_key),
             values.shuffled_values,
         ),
         TableKind("more rows", _is_no_lookup, rows.more_rows),
@@ -174,7 +176,7 @@ KINDS: dict[Bundle, list[ColumnKind | TableKind]] = {
             "a group with only the highest value in {}", lambda c: c.is_rating, in_a_group(values.highest)
         ),
         ColumnKind(
-            "a group with only the lowest value in {}", lambda c: c.is_observed, in_a_group(values.lowest)
+            "a group with only the lowest value in {}", lambda c: c.is_outcome, in_a_group(values.lowest)
         ),
         TableKind("groups of the sizes that the scripts name", _is_no_lookup, rows.groups_of_named_sizes),
     ],

@@ -157,8 +157,8 @@ def level_with_one_row(column: Column, file: DataFile, random: Random) -> TableC
 
 def empty_cells(file: DataFile, random: Random) -> TableChange:
     """Drop the rows that share two of a random row's levels, so that tables of two factors have a hole."""
-    model, factors = random.choice(file.rows), [column for column in file.columns if column.is_factor]
-    levels = [set(column.rows_with(column.values[model])) for column in factors]
+    row, factors = random.choice(file.rows), [column for column in file.columns if column.is_factor]
+    levels = [set(column.rows_with(column.values[row])) for column in factors]
     cells = [rows & others for at, rows in enumerate(levels) for others in levels[:at]]
     dropped = set[int]()
     for cell in sorted(cells, key=len):

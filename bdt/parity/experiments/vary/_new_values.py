@@ -206,5 +206,5 @@ def gaps(column: Column, file: DataFile, random: Random) -> TableChange:
 
 
 def unmeasured_group(file: DataFile, random: Random) -> TableChange:
-    rows, columns = a_group(file, random), [column for column in file.columns if column.is_observed]
+    rows, columns = a_group(file, random), [column for column in file.columns if column.is_outcome]
     return TableChange({(row, column.position): column.gap for row in rows for column in columns})

@@ -21,7 +21,7 @@ class Clues(TypedDict):
 
 
 class Job(TypedDict):
-    """This is the content of job.json. Every path in it is a full one."""
+    """This is the content of job.json. Its paths are absolute, except in `arguments`."""
 
     script: str  # in the copy
     arguments: list[str]  # for sys.argv

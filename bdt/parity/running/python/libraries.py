@@ -87,7 +87,7 @@ def _named_in_the_docs(function: Any, name: str) -> set[str]:
 
 
 def _neighbours(owner: Any, own: str, named: set[str], r_stems: tuple[str, ...]) -> list[str]:
-    """Return the other public names of a module or an object that are `named`, or like its own or R's."""
+    """List the owner's other public names that are in `named`, or resemble `own` or one of R's functions."""
     public = (name for name in dir(owner) if name != own and not name.startswith("_"))
     return [
         name for name in public if name in named or any(_are_alike(name, like) for like in (own, *r_stems))

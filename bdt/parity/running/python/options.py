@@ -135,7 +135,7 @@ class OptionWatch:
 
 @contextmanager
 def _memory_limit() -> Iterator[None]:
-    """Limit the memory on Linux, which would grant exchanged or transposed arguments any amount."""
+    """Cap the address space on Linux, since a trial with exchanged arguments may ask for a huge array."""
     if sys.platform != "linux":
         yield
         return
