@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import re
 
 import numpy as np
 import pandas as pd
@@ -118,7 +117,7 @@ def test_the_estimator_gives_the_same_posteriors(name):
 
 
 def test_the_help_of_analyze_names_it(name, run):
-    assert name.replace("_", "-") in re.findall(r"[\w-]+", run("analyze", "--help").out)
+    assert name.replace("_", "-") in "".join(run("analyze", "--help").out.split())
 
 
 def test_a_notebook_shows_text_as_text(name):
