@@ -242,7 +242,8 @@ OF_THE_NUMBERS += [
 ]
 OF_THE_NUMBERS += ["tests/analysis/test_boundaries.py"]
 OF_THE_COMPARISON = [
-    f"tests/parity/test_{name}.py" for name in ("boundaries", "values", "verdicts", "projects", "repair")
+    f"tests/parity/test_{name}.py"
+    for name in ("boundaries", "judge", "audit", "values", "verdicts", "projects", "repair")
 ]
 
 

@@ -1,11 +1,14 @@
 """Each line that a verdict draws, tried from just either side of it."""
 
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from bdt.analysis.evaluation._score import Score
 from bdt.analysis.evaluation._significance import ChanceTest
-from bdt.analysis.evaluation._verdict import Colour, judged
+from bdt.analysis.evaluation._verdict import Colour, first_sentence, judged
 from bdt.analysis.sections._answer import Answer
 from bdt.analysis.sections._calibration import _add_withholding
 from bdt.evaluation import Arrangements, too_few_arrangements
@@ -64,3 +67,44 @@ def test_withheld_rows_are_counted_as_found_or_missed(withheld):
 
 def test_the_error_on_the_rest_counts_only_wrong_decisions(withheld):
     assert withheld["reject"].iloc[-1].tolist() == [3 / 8, 1 / 5]
+
+
+@pytest.mark.parametrize(
+    ("hits", "p_value", "ending"),
+    [
+        ([18, 18], 0.0499, "(90.0%)."),
+        ([18, 18], 0.05, "which may be noise."),
+        ([10, 10], 0.5, "which is no better than guessing."),
+    ],
+)
+def test_the_first_sentence_says_if_the_result_is_worth_nothing(hits, p_value, ending):
+    trial = SimpleNamespace(name="lda", how="leaving one out", score=score_of(hits))
+    assert first_sentence(trial, ChanceTest(p_value, "test", "")).endswith(ending)
+
+
+def assessment_of(counts, hits):
+    truth = np.repeat(np.arange(len(counts)), counts)
+    is_found = np.concatenate([np.arange(count) < found for count, found in zip(counts, hits, strict=True)])
+    decided = np.where(is_found, truth, (truth + 1) % len(counts))
+    score = Score(list("abcd")[: len(counts)], truth, decided, None, None, 0, None, True)
+    return judged(score, ChanceTest(0.001, "test", ""))
+
+
+@pytest.mark.parametrize(
+    ("count", "found", "colour"), [(0, 0, Colour.GREEN), (1, 1, Colour.GREEN), (1, 0, Colour.AMBER)]
+)
+def test_a_class_of_one_row_must_be_found_too(count, found, colour):
+    assert assessment_of([20, 20, count], [20, 20, found]).colour is colour
+
+
+def test_the_other_classes_that_are_missed_are_counted():
+    assert assessment_of([20] * 4, [20, 10, 9, 2]).text.endswith("and under half of 1 other class.")
+
+
+@pytest.mark.parametrize(("features", "outcome"), [("Petal.Width", "passed"), ("noise", "failed")])
+def test_the_box_has_the_verdicts_colour(analyze, iris, features, outcome):
+    # The classes have nearly the same values, so a row that is left out pushes its own class away.
+    values = np.random.default_rng(1).normal(size=50)
+    noise = np.concatenate([values, values + 1e-3, values + 2e-3])
+    analyze(iris.assign(noise=noise), "--class", "Species", "--features", features)
+    assert f'class="verdict {outcome}"' in Path("bdt-analysis/report.html").read_text("utf-8")
