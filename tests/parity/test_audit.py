@@ -259,3 +259,9 @@ def pairs_of(*rows):
 )
 def test_a_label_is_stale_if_the_port_keeps_it_in_the_place_of_rs_new_one(before, now, is_stale):
     assert bool(stale_label(pairs_of(*before), pairs_of(*now))) == is_stale
+
+
+@pytest.mark.parametrize("kind", [float, str])
+def test_a_table_with_no_rows_has_only_its_titles_for_cells(kind):
+    item = side(variable("d", TABLE.astype(kind)[:0])).by_name["d"]
+    assert [cell.word for cell in item.cells()] == ["a", "b"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from math import isnan, nan
+from math import isnan, nan, prod
 from typing import Any
 
 import numpy as np
@@ -76,7 +76,7 @@ def _column_labels(array: Array) -> list[str]:
 def _columns_of(array: Array) -> dict[str, Array]:
     if array.values.ndim == 1:
         return {"0": array}
-    flat = array.values.reshape(len(array.values), -1) if array.values.size else np.empty((0, 0))
+    flat = array.values.reshape(len(array.values), prod(array.values.shape[1:]))
     return {str(at): Array(column, (None,), None, array.special) for at, column in enumerate(flat.T)}
 
 
