@@ -265,3 +265,9 @@ def test_a_label_is_stale_if_the_port_keeps_it_in_the_place_of_rs_new_one(before
 def test_a_table_with_no_rows_has_only_its_titles_for_cells(kind):
     item = side(variable("d", TABLE.astype(kind)[:0])).by_name["d"]
     assert [cell.word for cell in item.cells()] == ["a", "b"]
+
+
+@pytest.mark.parametrize(("iterated", "verdict"), [(True, Verdict.AGREES), (False, Verdict.DIFFERS)])
+def test_only_a_value_from_a_solver_gets_its_allowance(iterated, verdict):
+    r, port, tighter = (side(variable("x", x, iterated=iterated)) for x in (0.8331, 0.83313, 0.83312))
+    assert audit(r, port, Plan(), tighter=tighter).findings[0].verdict is verdict

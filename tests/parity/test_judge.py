@@ -6,7 +6,7 @@ import pytest
 
 from bdt import BdtError, parity
 from bdt.parity.judge import Hints, Refusal, Rule, Standard, agreement, judge, misses
-from bdt.parity.values import Fitted, Parts, plain
+from bdt.parity.values import Fitted, Opaque, Parts, plain
 
 NUMBERS = [1.5, 2.5, 4.5]
 
@@ -288,3 +288,70 @@ def test_named_parts_go_by_name_and_not_by_place():
 def test_a_duration_is_held_to_a_microsecond(microseconds, agrees):
     python = np.array([1_000_000_000 + round(1000 * microseconds)], "m8[ns]")
     assert judged(python, np.array([1], "m8[s]")).agrees == agrees
+
+
+def test_two_things_that_are_not_data_never_agree():
+    judgement = judge(Opaque("function"), Opaque("function"), Rule(8), Hints())
+    assert not judgement.agrees
+    assert not judgement.differs
+
+
+def test_a_thing_that_is_not_data_is_not_compared_with_numbers():
+    assert judge(Opaque("function"), plain(NUMBERS), Rule(8), Hints()).uncompared
+
+
+def test_none_differs_from_rs_values():
+    assert judged(None, NUMBERS).differs
+
+
+@pytest.mark.parametrize("nothing", [None, []])
+def test_a_part_may_be_empty_on_both_sides(nothing):
+    assert judged({"n": 3, "x": nothing}, {"n": 3, "x": nothing}).agrees
+
+
+def test_one_tolerance_of_a_solver_serves_every_coefficient():
+    r = fit_of(Fitted(tolerances={"beta": 0.01}), beta=NUMBERS)
+    assert fits_judged(fit_of(Fitted(source="library"), beta=[1.505, 2.5, 4.5]), r).agrees
+
+
+@pytest.mark.parametrize(("names", "agrees"), [("cab", True), ("cax", True), ("acb", False)])
+def test_a_fits_terms_go_by_name_and_the_rest_in_turn(names, agrees):
+    python = fit_of(Fitted(source="library"), beta=named([4.5, 1.5, 2.5], names))
+    assert fits_judged(python, fit_of(Fitted(), beta=named(NUMBERS, "abc"))).agrees == agrees
+
+
+@pytest.mark.parametrize(("closed", "agrees"), [("right", True), ("left", False)])
+def test_intervals_agree_if_the_same_end_is_closed(closed, agrees):
+    python = pd.cut(NUMBERS, [0, 2, 5], right=closed == "right")
+    assert judged(python, ["(0,2]", "(2,5]", "(2,5]"]).agrees == agrees
+
+
+def test_a_labelled_vector_meets_a_table_of_its_labels_and_its_values():
+    r = pd.DataFrame({"site": ["a", "b", "c"], "x": NUMBERS})
+    assert judged(r.set_index("site").x[::-1], r).agrees
+
+
+def test_a_labelled_vector_does_not_stand_for_a_wider_table():
+    r = pd.DataFrame({"site": ["a", "b", "c"], "x": NUMBERS, "y": NUMBERS})
+    assert not judged(r.set_index("site").x, r).agrees
+
+
+def test_the_shared_columns_are_compared_though_one_is_lacking():
+    r = pd.DataFrame({"x": NUMBERS, "y": NUMBERS, "z": NUMBERS})
+    judgement = judged(r[["y", "x"]].assign(x=[1.5, 2.5, 4.6]), r)
+    assert judgement.counts_by_column() == {"x": 1}
+    assert judgement.lacking == ["Only R has 'z'."]
+
+
+@pytest.mark.parametrize(
+    ("python", "r", "detail"),
+    [
+        (1.00000012, 1.00000034, "R gives 1.00000034, and Python 1.00000012."),
+        (1 / 3, 2.0, "R gives 2, and Python 0.3333333."),
+        (NUMBERS[:2], NUMBERS, "3 values in R, 2 in Python."),
+        (np.ones((2, 2)), np.ones((2, 3)), "Its shape is 2 × 3 in R, and 2 × 2 in Python."),
+        ([1.5, 2.5, 4.6], NUMBERS, "1 of 3 values differ. At [2], R gives 4.5, and Python 4.6."),
+    ],
+)
+def test_the_sentence_on_a_difference(python, r, detail):
+    assert judged(python, r).comparison.detail == detail
