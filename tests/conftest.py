@@ -26,7 +26,8 @@ class Outcome:
 
     def refusal(self):
         """The message of a run that must have failed as bad input does."""
-        assert (self.status, self.out) == (2, "")
+        assert self.status == 2
+        assert self.out == ""
         assert self.err.startswith("bdt: ")
         assert self.err.count("\n") == 1
         return self.err

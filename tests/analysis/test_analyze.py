@@ -18,7 +18,8 @@ TWO = pd.DataFrame({"g": TWO_CLASSES, "x1": TWO_X[:, 0], "x2": TWO_X[:, 1]})
 
 def test_iris(analyze, iris):
     outcome = analyze(iris, "--class", "Species")
-    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.status == 0
+    assert outcome.err == ""
     assert "147 of 150 rows" in outcome.out
     assert {path.name for path in OUT.iterdir()} == {
         "report.html",
@@ -82,7 +83,8 @@ def test_users_text_stays_text(analyze):
     assert script.isascii()
     assert '\\"); stop(\\"' in script
     written = pd.read_csv(OUT / "data.csv")
-    assert (written.columns[0], written.iloc[60, 0]) == ("'=class", "'=1+1")
+    assert written.columns[0] == "'=class"
+    assert written.iloc[60, 0] == "'=1+1"
     assert set(bdt.load_model(OUT / "model.json").levels) == set(AWKWARD_LABELS)
 
 

@@ -48,7 +48,9 @@ def table(name):
 )
 def test_the_colour_follows_the_result(analyze, frame, sentence, expected):
     outcome = analyze(frame, "--class", "g")
-    assert (outcome.status, sentence in outcome.out, colour()) == (0, True, expected)
+    assert outcome.status == 0
+    assert sentence in outcome.out
+    assert colour() == expected
 
 
 def test_every_table_is_a_file(analyze, iris):

@@ -47,7 +47,8 @@ def test_a_row_of_nas_keeps_its_place_and_a_row_of_nothing_is_counted(predict, i
     rows.iloc[1] = np.nan
     nas, nothing = (predict(rows, fit=bdt.qda("Species ~ .", data=iris), na_rep=gap) for gap in ("NA", ""))
     assert table(nas)["class"].fillna("").tolist() == ["setosa", "", "virginica"]
-    assert (len(table(nothing)), nothing.err.splitlines()[1:]) == (2, ["bdt: Skipped 1 row of empty cells."])
+    assert len(table(nothing)) == 2
+    assert nothing.err.splitlines()[1:] == ["bdt: Skipped 1 row of empty cells."]
 
 
 def test_an_empty_line_is_a_missing_value_if_there_is_one_column(run):
@@ -97,7 +98,8 @@ def test_out_replaces_no_other_file(predict, content):
 def test_a_label_cannot_become_a_spreadsheets_formula(predict):
     frame = awkward_iris()
     found = table(predict(frame, fit=bdt.lda(frame.iloc[:, :4], frame.iloc[:, 4])))
-    assert (found["class"][50], found.columns[2]) == ("'=1+1", "posterior_=1+1")
+    assert found["class"][50] == "'=1+1"
+    assert found.columns[2] == "posterior_=1+1"
 
 
 @pytest.mark.parametrize(

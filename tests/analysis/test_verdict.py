@@ -52,7 +52,8 @@ def test_whole_groups_are_held_out_with_the_whole_samples_prior(analyze, method)
         for _, own in frame.groupby("animal", sort=False)
     ]
     assert_digits(pd.read_csv(OUT / "tables/held-out.csv").filter(like="posterior"), pd.concat(expected), 10)
-    assert (results()["groups"], results()["verdict"] != "green") == (12, True)
+    assert results()["groups"] == 12
+    assert results()["verdict"] != "green"
     assert "the verdict does not use them" in page_text(OUT / "report.html")
 
 
@@ -61,7 +62,8 @@ def test_the_reports_p_value_is_the_librarys(analyze):
     test = bdt.permutation_test(
         frame.filter(like="x"), frame["site"], groups=frame["animal"], rng=bdt.RRandom(1)
     )
-    assert (results()["p_value"], results()["permutations"]) == (test.p_value, 923)
+    assert results()["p_value"] == test.p_value
+    assert results()["permutations"] == 923
 
 
 @pytest.mark.parametrize("spell", [lambda names: names, lambda names: names.str[1:].astype(int) * 7])
@@ -69,7 +71,8 @@ def test_the_reports_p_value_is_the_librarys(analyze):
 def test_groups_are_noticed_unasked(analyze, spell, options):
     frame = calls(effect=4)
     outcome = analyze(frame.assign(animal=spell(frame["animal"])), "--class", "site", *options)
-    assert (results()["verdict"], results()["features"]) == ("amber", ["x0", "x1", "x2"])
+    assert results()["verdict"] == "amber"
+    assert results()["features"] == ["x0", "x1", "x2"]
     assert "Pass --group animal" in outcome.err
 
 
@@ -86,7 +89,8 @@ def test_a_whole_measurement_that_separates_the_classes_is_no_group(analyze, iri
         "--class",
         "Species",
     )
-    assert (results()["verdict"], results()["features"][-1]) == ("green", "mm")
+    assert results()["verdict"] == "green"
+    assert results()["features"][-1] == "mm"
 
 
 @pytest.mark.parametrize(
@@ -106,7 +110,9 @@ def test_too_few_groups_are_never_green(analyze):
     assert (
         "too few groups for a test" in analyze(calls(4, effect=9), "--class", "site", "--group", "animal").out
     )
-    assert (results()["verdict"], results()["accuracy"], results()["interval"][0] < 0.5) == ("amber", 1, True)
+    assert results()["verdict"] == "amber"
+    assert results()["accuracy"] == 1
+    assert results()["interval"][0] < 0.5
 
 
 def test_a_test_file_with_the_same_groups_is_no_test_of_new_ones(analyze):
@@ -132,7 +138,8 @@ def test_spelling_changes_nothing(analyze, options):
 def test_the_guess_comes_from_the_training_rows(analyze, iris):
     iris.iloc[np.r_[:5, 100:140]].to_csv("test.csv", index=False)
     analyze(iris.iloc[np.r_[5:80, 140:150]], "--class", "Species", "--test", "test.csv")
-    assert (results()["guess"], results()["risk_of_guessing"]) == ("setosa", 40 / 45)
+    assert results()["guess"] == "setosa"
+    assert results()["risk_of_guessing"] == 40 / 45
 
 
 def test_copied_rows_are_not_green(analyze):
@@ -150,10 +157,8 @@ def test_a_slip_is_named_with_the_result_without_it(analyze, iris):
         f"Without that row, leaving one out, lda classifies {right} of 149"
         in analyze(iris, "--class", "Species").err
     )
-    assert (results()["verdict"], results()["suspect_cells"]) == (
-        "amber",
-        [{"row": 61, "column": "Petal.Width", "value": 100}],
-    )
+    assert results()["verdict"] == "amber"
+    assert results()["suspect_cells"] == [{"row": 61, "column": "Petal.Width", "value": 100}]
 
 
 @pytest.mark.parametrize("spread", [0.5, 1, 2])
@@ -175,7 +180,8 @@ def test_the_printed_coefficients_give_the_models_own_classes(analyze):
     functions = np.array([re.findall(r">([^<]+)</td>", row) for row in rows], dtype=float)
     fit = bdt.load_model(OUT / "model.json")
     decided = (frame[list(fit.variables)].to_numpy() @ functions[:-1] + functions[-1]).argmax(axis=1)
-    assert (results()["verdict"], decided.tolist()) == ("green", fit.predict(frame).labels.cat.codes.tolist())
+    assert results()["verdict"] == "green"
+    assert decided.tolist() == fit.predict(frame).labels.cat.codes.tolist()
 
 
 def test_the_report_on_costs(analyze):
@@ -225,7 +231,8 @@ def test_a_model_with_options_is_open_to_method(analyze, iris, method):
 def test_grouped_noise_is_seldom_green():
     """A small part of `make simulate`. Leaving out rows would be green on most of these."""
     green, covers, *_ = np.mean([simulation.outcome("grouped", False, seed) for seed in range(15)], axis=0)
-    assert (green <= 0.2, covers >= 0.8) == (True, True)
+    assert green <= 0.2
+    assert covers >= 0.8
 
 
 def mice(codes):
@@ -254,7 +261,8 @@ def test_a_test_file_of_training_rows_is_not_green(analyze):
     assert results()["verdict"] == "amber"
     noise[::2].to_csv("again.csv", index=False)
     outcome = analyze(noise, "--class", "y", "--test", "again.csv")
-    assert (outcome.status, "Every test row is in one class" in outcome.out) == (0, True)
+    assert outcome.status == 0
+    assert "Every test row is in one class" in outcome.out
     assert results()["verdict"] != "green"
 
 

@@ -76,7 +76,8 @@ def test_a_vector_is_many_observations_of_one_variable():
 def test_an_axis_that_is_only_rounding_leaves_the_posteriors_alone():
     x = TWO_X + 1e9
     usual, with_noise = (bdt.lda(x, TWO_CLASSES, tol=tol) for tol in (1e-4, 1e-12))
-    assert (len(usual.svd), len(with_noise.svd)) == (1, 2)
+    assert len(usual.svd) == 1
+    assert len(with_noise.svd) == 2
     assert_digits(with_noise.predict(x).posterior, usual.predict(x).posterior, 6)
 
 

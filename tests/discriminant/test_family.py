@@ -50,7 +50,8 @@ def test_each_fit_predicts_saves_and_has_a_rule_and_an_estimator(name, tmp_path)
     posterior = (fit := make(IRIS_X, SPECIES)).predict().posterior
     bdt.save_model(fit, tmp_path / "model.json")
     loaded = bdt.load_model(tmp_path / "model.json")
-    assert (str(loaded), loaded.predict(IRIS_X).posterior.tolist()) == (str(fit), posterior.tolist())
+    assert str(loaded) == str(fit)
+    assert loaded.predict(IRIS_X).posterior.tolist() == posterior.tolist()
     assert_digits(loaded.rule.posterior(IRIS_X), posterior)
     assert_digits(loaded.summary().manova, bdt.lda(IRIS_X, SPECIES).summary().manova)
     assert_digits(clone(estimator).fit(IRIS_X, SPECIES).predict_proba(IRIS_X), posterior)
@@ -72,7 +73,8 @@ def test_a_row_with_gaps_is_judged_as_by_a_fit_without_them(rng, function):
                 posterior, function(x[:, present], labels).predict(row[None, present]).posterior[0], 11
             )
         else:
-            assert (label, np.isnan(posterior).all()) == (None, True)
+            assert label is None
+            assert np.isnan(posterior).all()
 
 
 def test_sda_marginalizes_its_own_covariance():

@@ -51,11 +51,9 @@ def test_a_prior_by_label_or_an_equal_one_leaves_no_doubt():
 @pytest.mark.parametrize("table", [pl.DataFrame, pa.table])
 def test_a_foreign_table_of_means_has_a_row_for_each_class(table):
     rule = bdt.GaussianRule(table({"u": [0.0, 1], "v": [2.0, 3]}), table({"v": [4.0, 0], "u": [0.0, 1]}))
-    assert (rule.means.tolist(), rule.variables, np.diag(rule.covariances[0]).tolist()) == (
-        [[0, 2], [1, 3]],
-        ("u", "v"),
-        [1, 4],
-    )
+    assert rule.means.tolist() == [[0, 2], [1, 3]]
+    assert rule.variables == ("u", "v")
+    assert np.diag(rule.covariances[0]).tolist() == [1, 4]
 
 
 def test_a_polars_categorical_is_sorted_and_an_enum_is_not():
@@ -87,7 +85,8 @@ def test_a_masked_label_is_missing(shape):
 def test_times_come_back_as_times(unit):
     labels = np.repeat([0, 5, 9], 50).astype(unit)
     found = bdt.lda(IRIS_X, labels).predict().labels
-    assert (found.dtype, (found == labels).sum()) == (labels.dtype, 147)
+    assert found.dtype == labels.dtype
+    assert (found == labels).sum() == 147
 
 
 @pytest.mark.parametrize("rows", [1, 20])

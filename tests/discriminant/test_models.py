@@ -65,7 +65,8 @@ def test_a_row_with_a_gap_keeps_its_place(name):
 def test_a_row_without_a_class_is_dropped_and_counted(name):
     with pytest.warns(bdt.BdtWarning, match="Dropped 1 row"):
         model = fit(name, "g ~ x + cyl", data=FRAME.assign(g=FRAME["g"].mask(FRAME.index == 4)))
-    assert (model.n_dropped, model.predict().labels.index.tolist()) == (1, FRAME.index.drop(4).tolist())
+    assert model.n_dropped == 1
+    assert model.predict().labels.index.tolist() == FRAME.index.drop(4).tolist()
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,9 @@ def test_a_stored_fit_predicts_bit_for_bit_and_holds_no_row(name, form, tmp_path
         "pickled": pickle.loads(pickle.dumps(model)),
         "copied": copy.deepcopy(model),
     }[form]
-    assert (type(stored), str(stored), model_of(stored)) == (type(model), str(model), MODELS[name])
+    assert type(stored) is type(model)
+    assert str(stored) == str(model)
+    assert model_of(stored) == MODELS[name]
     assert stored.predict(FRAME).to_frame().equals(model.predict().to_frame())
     assert stored.distances(FRAME).equals(model.distances())
     value = float(FRAME["wing.length"].iloc[0])
@@ -136,4 +139,5 @@ def test_a_prediction_makes_one_table(name):
         "posterior_versicolor",
         "posterior_virginica",
     ]
-    assert (table.iloc[0, 0], table.shape[1]) == ("setosa", 6 if name == "lda" else 4)
+    assert table.iloc[0, 0] == "setosa"
+    assert table.shape[1] == (6 if name == "lda" else 4)

@@ -38,7 +38,8 @@ def test_a_stored_fit_gives_rs_posteriors_and_prints_as_it_did(name, load, tmp_p
     rows = pd.DataFrame(rows) if isinstance(rows, dict) else np.array(rows)
     for fit in (old, bdt.load_model(tmp_path / "model.json"), pickle.loads(pickle.dumps(old))):
         assert_digits(fit.predict(rows).posterior, IN_R[name]["posterior"])
-        assert (str(fit), fit.method) == (PRINTED[name], "mle" if name == "qda-mle" else "moment")
+        assert str(fit) == PRINTED[name]
+        assert fit.method == ("mle" if name == "qda-mle" else "moment")
         assert fit.rule.labels == fit.levels
         assert fit.distances(rows).shape == (len(rows), len(fit.levels))
 
@@ -76,7 +77,8 @@ def test_a_fit_of_a_later_release_does_what_it_did(stem, suffix, iris, tmp_path)
     bdt.save_model(old, tmp_path / "model.json")
     for fit in (old, bdt.load_model(tmp_path / "model.json")):
         prediction, expected = fit.predict(iris[65:85]), AS_RELEASED[stem]
-        assert (str(fit), prediction.labels.tolist()) == (expected["printed"], expected["labels"])
+        assert str(fit) == expected["printed"]
+        assert prediction.labels.tolist() == expected["labels"]
         assert_digits(prediction.posterior, expected["posterior"])
 
 
@@ -88,7 +90,8 @@ def test_other_results_of_the_second_release():
         assert_digits(
             clone(others[name]).fit(IRIS_X, SPECIES).predict_proba(IRIS_X), in_r(f"{name}/iris", "posterior")
         )
-    assert (others["selection"].selected, others["box_m"].df) == ([2, 1, 3, 0], 20)
+    assert others["selection"].selected == [2, 1, 3, 0]
+    assert others["box_m"].df == 20
 
 
 def test_other_results_of_the_third_release():

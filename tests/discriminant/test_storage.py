@@ -30,7 +30,8 @@ def test_a_loaded_model_predicts_bit_for_bit(function, arguments, rows, path):
     fit = function(*arguments)
     bdt.save_model(fit, path)
     loaded = bdt.load_model(path)
-    assert (str(loaded), repr(loaded.levels)) == (str(fit), repr(fit.levels))
+    assert str(loaded) == str(fit)
+    assert repr(loaded.levels) == repr(fit.levels)
     for method in ("plug-in", "predictive", "debiased"):
         for part, expected in vars(fit.predict(rows, method=method)).items():
             assert np.array_equal(getattr(loaded.predict(rows, method=method), part), expected)

@@ -76,10 +76,8 @@ def test_bad_calls(call, message):
 def test_draws_do_not_depend_on_how_they_are_split_among_calls(counts, distribution):
     (name, *parameters), whole, pieces = distribution, bdt.RRandom(1), bdt.RRandom(1)
     drawn = [value for count in counts for value in getattr(pieces, name)(count, *parameters)]
-    assert (drawn, pieces.runif(1)) == (
-        getattr(whole, name)(sum(counts), *parameters).tolist(),
-        whole.runif(1),
-    )
+    assert drawn == getattr(whole, name)(sum(counts), *parameters).tolist()
+    assert pieces.runif(1) == whole.runif(1)
 
 
 def test_a_row_as_a_book_prints_it_picks_the_signs():
@@ -116,10 +114,8 @@ def test_a_table_that_does_not_exist_says_why():
     summary = bdt.sda(*labelled_rows(np.random.default_rng(1), 12, variables=30)).summary()
     with pytest.raises(bdt.BdtError, match="30 variables are more than the 9 degrees"):
         _ = summary.manova
-    assert (summary.variables["f"].notna().all(), summary.variables["f_to_remove"].isna().all()) == (
-        True,
-        True,
-    )
+    assert summary.variables["f"].notna().all()
+    assert summary.variables["f_to_remove"].isna().all()
     assert str(summary).count("does not exist") == 5
 
 

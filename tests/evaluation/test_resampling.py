@@ -109,7 +109,8 @@ def test_shuffles_are_rs_samples_and_can_be_taken_back(sizes, count, kind):
         )
         for _ in drawn
     ]
-    assert (drawn.tolist(), ours.runif(1)) == (np.array(expected).tolist(), theirs.runif(1))
+    assert drawn.tolist() == np.array(expected).tolist()
+    assert ours.runif(1) == theirs.runif(1)
 
 
 def test_few_arrangements_are_each_tried_once():
@@ -123,7 +124,9 @@ def test_few_arrangements_are_each_tried_once():
 
     every = [accuracy(chosen) for chosen in combinations(range(7), 3)]
     test = bdt.permutation_test(x, groups < 3, groups=groups, rng=bdt.RRandom(1))
-    assert (test.exact, test.accuracy, sorted(test.null)) == (True, every[0], sorted(every[1:]))
+    assert test.exact
+    assert test.accuracy == every[0]
+    assert sorted(test.null) == sorted(every[1:])
     assert test.p_value == np.mean(np.array(every) >= every[0])
 
 
@@ -160,7 +163,8 @@ def test_tuning_rda_gives_carets_table_choice_and_stream(iris):
         fit.results.iloc[6],
         [1, 0, 0.776373626373626, 0.658486233835071, 0.0661904863260694, 0.10241227274614],
     )
-    assert (fit.best_tune, fit.final_model.gamma) == ({"gamma": 1, "lambda": 1}, 1)
+    assert fit.best_tune == {"gamma": 1, "lambda": 1}
+    assert fit.final_model.gamma == 1
     assert_digits(rng.runif(1), [0.795285811647773])
 
 
@@ -179,7 +183,8 @@ def test_every_model_can_be_trained(iris, method, grid, rows):
     fit = bdt.train(
         "Species ~ .", data=iris, method=method, tune_grid=grid, tr_control=control, rng=bdt.RRandom(1)
     )
-    assert (len(fit.results), fit.results["Accuracy"].min() > 0.85) == (rows, True)
+    assert len(fit.results) == rows
+    assert fit.results["Accuracy"].min() > 0.85
     assert fit.predict(iris[:1]).labels.tolist() == ["setosa"]
 
 
@@ -204,7 +209,8 @@ def test_a_dot_leaves_out_the_groups(iris):
         bdt.permutation_test("Species ~ .", data=data, groups=groups, n=19, rng=bdt.RRandom(1))
         for data, groups in [(frame, "g"), (iris, frame["g"])]
     )
-    assert (named.accuracy, named.null.tolist()) == (apart.accuracy, apart.null.tolist())
+    assert named.accuracy == apart.accuracy
+    assert named.null.tolist() == apart.null.tolist()
 
 
 @pytest.mark.parametrize("name", BATCHED)

@@ -29,11 +29,9 @@ CLEAN = ("15 of 18", [3.8838148016, 2.70928332959])
 )
 def test_the_right_result(run, name, options, expected, remark):
     outcome = run("analyze", FILES / name, *options)
-    assert (expected[0] in outcome.out, remark in outcome.err, bool(outcome.err)) == (
-        True,
-        True,
-        bool(remark),
-    )
+    assert expected[0] in outcome.out
+    assert remark in outcome.err
+    assert bool(outcome.err) == bool(remark)
     assert f"Read {FILES / name} as " in outcome.out
     assert_digits(bdt.load_model("bdt-analysis/model.json").svd, expected[1], 10)
 

@@ -66,7 +66,8 @@ def test_a_name_may_be_given_in_another_case(read):
 @pytest.mark.parametrize("gap", ["", "NA", " NaN ", "#N/A", "?", ".", "#DIV/0!"])
 def test_a_gap_drops_its_row(read, gap):
     dataset = read(CLEAN.replace("2.25", gap))
-    assert (len(dataset.frame), dataset.dropped_rows["width"].tolist()) == (11, [6])
+    assert len(dataset.frame) == 11
+    assert dataset.dropped_rows["width"].tolist() == [6]
     assert (f"1 cell of {gap.strip()!r}" in dataset.remarks[0]) == (gap not in ("", "NA", " NaN "))
 
 
@@ -132,10 +133,8 @@ def test_remarks_of_one_kind_become_one(read):
 
 def test_a_row_of_totals_is_left_out(read):
     dataset = read(f"{CLEAN}Total,{FRAME['width'].sum()},north\n")
-    assert (len(dataset.frame), dataset.remarks) == (
-        12,
-        ["Row 14 holds the totals of the rows above it, so it is left out."],
-    )
+    assert len(dataset.frame) == 12
+    assert dataset.remarks == ["Row 14 holds the totals of the rows above it, so it is left out."]
 
 
 def test_a_class_column_that_is_a_measurement(read):
@@ -215,7 +214,8 @@ def test_a_column_that_does_not_suit_is_pointed_out(read, name, values, remark):
 
 def test_numbers_as_labels_sort_by_value(read):
     classes = read("g,x\n10,1\n9,2\n2,3\n9.0,4\n", "g").frame["g"]
-    assert (classes.cat.categories.tolist(), classes.tolist()) == (["2", "9", "10"], ["10", "9", "2", "9"])
+    assert classes.cat.categories.tolist() == ["2", "9", "10"]
+    assert classes.tolist() == ["10", "9", "2", "9"]
 
 
 def test_late_rows_are_read_as_early_ones_are(read, monkeypatch):
@@ -230,7 +230,8 @@ def test_late_rows_are_read_as_early_ones_are(read, monkeypatch):
     content = "\n".join(["g,x", *lines])
     frame = read(content, "g").frame
     assert np.array_equal(frame["x"], values)
-    assert (frame.index[-1], set(frame["g"])) == (2003, {"a", "b", "two\nlines", "é"})
+    assert frame.index[-1] == 2003
+    assert set(frame["g"]) == {"a", "b", "two\nlines", "é"}
     with pytest.raises(bdt.BdtError, match="Row 2004, column 'x'"):
         read(content + "\na,oops", "g")
 

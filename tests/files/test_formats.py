@@ -82,7 +82,8 @@ def test_other_formats_keep_labels_and_their_order(read, tmp_path, suffix, write
     )
     write(frame, path)
     found = read(path.read_bytes(), "g", name=path.name).frame
-    assert (found.to_dict("list"), found["g"].cat.categories.tolist()) == (frame.to_dict("list"), LEVELS)
+    assert found.to_dict("list") == frame.to_dict("list")
+    assert found["g"].cat.categories.tolist() == LEVELS
     with pytest.raises(bdt.BdtError, match="cannot be read as a"):
         read(path.read_bytes()[:150], "g", name=path.name)
 
@@ -92,11 +93,9 @@ def test_a_data_frame_from_r(read, name):
     frame = read(
         (DATA / "from-r" / name).read_bytes(), "g", name=name, **({"sheet": "d"} if "Data" in name else {})
     ).frame
-    assert (frame["g"].cat.categories.tolist(), frame["dose"].cat.ordered, frame["x"].iloc[0]) == (
-        ["c", "a", "b"],
-        True,
-        1.2,
-    )
+    assert frame["g"].cat.categories.tolist() == ["c", "a", "b"]
+    assert frame["dose"].cat.ordered
+    assert frame["x"].iloc[0] == 1.2
 
 
 @pytest.mark.parametrize("suffix", ["dta", "sav"])
@@ -105,10 +104,8 @@ def test_a_scale_with_some_labels_is_numbers(read, tmp_path, suffix):
     write = pyreadstat.write_dta if suffix == "dta" else pyreadstat.write_sav
     write(frame, str(path), variable_value_labels={"q": {1: "low", 5: "high", 99: "refused"}})
     dataset = read(path.read_bytes(), "g", name=path.name)
-    assert (dataset.frame["q"].tolist(), "99 ('refused') in 'q'" in dataset.remarks[0]) == (
-        list(frame["q"]),
-        True,
-    )
+    assert dataset.frame["q"].tolist() == list(frame["q"])
+    assert "99 ('refused') in 'q'" in dataset.remarks[0]
     for gap in ("99", "refused"):
         assert read(path.read_bytes(), "g", name=path.name, missing=[gap]).frame["q"].tolist() == [
             1,

@@ -20,19 +20,17 @@ def test_values_keep_their_names_levels_and_gaps():
     values = bdt.read_r(FOLDER / "values.RData")
     assert values["numbers"].equals(pd.Series({"a": 1.5, "b": np.nan, "c": -np.inf}))
     assert np.array_equal(values["whole"], [1, np.nan, 3], equal_nan=True)
-    assert (values["flags"].tolist(), values["words"].tolist()) == ([True, pd.NA, False], ["café", None, "é"])
+    assert values["flags"].tolist() == [True, pd.NA, False]
+    assert values["words"].tolist() == ["café", None, "é"]
     assert values["grade"].equals(pd.Categorical(["hi", None, "lo"], ["lo", "mid", "hi"], ordered=True))
     assert values["grid"].loc["s"].tolist() == [2, 4, 6]
-    assert (values["counts"].index.name, values["counts"].loc["low", "north"]) == ("dose", 3)
-    assert (values["nested"]["first"][1][0], values["nested"]["none"], values["nested"]["f"].kind) == (
-        "two",
-        None,
-        "function",
-    )
-    assert (values["day"][0], values["spelt"].tolist()) == (
-        np.datetime64("2024-02-29"),
-        ["1e+05", "0.1", None],
-    )
+    assert values["counts"].index.name == "dose"
+    assert values["counts"].loc["low", "north"] == 3
+    assert values["nested"]["first"][1][0] == "two"
+    assert values["nested"]["none"] is None
+    assert values["nested"]["f"].kind == "function"
+    assert values["day"][0] == np.datetime64("2024-02-29")
+    assert values["spelt"].tolist() == ["1e+05", "0.1", None]
     assert values["d"].equals(bdt.read_r(FOLDER / "frame.rds"))
 
 
@@ -125,7 +123,9 @@ def test_an_ascii_file_that_is_cut_anywhere_is_refused(tmp_path):
 
 def test_one_variable_that_cannot_be_read_leaves_the_rest():
     values = bdt.read_r(FOLDER / "awkward.RData")
-    assert (values["k"][0], values["v1500"][0], len(values["fit"]["coefficients"])) == (3.25, 1500, 2)
+    assert values["k"][0] == 3.25
+    assert values["v1500"][0] == 1500
+    assert len(values["fit"]["coefficients"]) == 2
     assert values["long"].kind == "value of more than 500 MB"
 
 

@@ -191,8 +191,10 @@ def test_sourced_files_and_own_modules_have_their_own_file_and_line(run):
     found = compare(run, 'source("R/part.R")', "from part import *")
     spread = found.variable("spread")
     assert found.status == 1
-    assert (spread["file"], spread["line"]) == ("R/part.R", 3)
-    assert (spread["python_file"], spread["python_line"]) == ("part.py", 2)
+    assert spread["file"] == "R/part.R"
+    assert spread["line"] == 3
+    assert spread["python_file"] == "part.py"
+    assert spread["python_line"] == 2
 
 
 def test_a_local_variable_of_the_ports_function_is_seen(run):

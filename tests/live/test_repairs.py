@@ -97,7 +97,8 @@ def test_the_search_calls_nothing_again_that_is_not_a_librarys_own_computation(r
         x = scaled(d.dose)
     """
     found = compare_on_doses(run, "x <- d$dose * 2", python, "--repair")
-    assert (edits(found), found.variable("x")["attempts"]) == ([], [])
+    assert edits(found) == []
+    assert found.variable("x")["attempts"] == []
 
 
 def test_the_search_overwrites_no_file_that_a_call_reads(run, tmp_path_factory):

@@ -84,7 +84,8 @@ def awkward_figures(draw):
 @given(awkward_figures(), awkward_figures())
 def test_any_two_figures_get_a_verdict_that_storing_does_not_change(r, python):
     outcome, again = outcome_of(r, python), outcome_of(stored_figure(figure_bytes(r)), python)
-    assert (outcome.agrees, outcome.faults) == (again.agrees, again.faults)
+    assert outcome.agrees == again.agrees
+    assert outcome.faults == again.faults
 
 
 @pytest.mark.parametrize(

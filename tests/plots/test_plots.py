@@ -96,10 +96,8 @@ def test_pairs_takes_a_formula_and_any_model(method, iris):
     wrong = (
         model_named(method).fit(read_formula_sample(formula, iris), None).predict().labels != iris["Species"]
     )
-    assert (panel.get_ylabel(), panel.get_title()) == (
-        "log(Sepal.Width)",
-        f"apparent error {wrong.mean():.3f}",
-    )
+    assert panel.get_ylabel() == "log(Sepal.Width)"
+    assert panel.get_title() == f"apparent error {wrong.mean():.3f}"
 
 
 def test_a_label_gets_a_font_that_has_its_letters(monkeypatch):

@@ -81,7 +81,8 @@ def test_guides_never_overrule_the_formulas_on_extreme_words(sampler):
     u = as_uniforms(words).tolist()
     for at, value in enumerate(values):
         taken = iter(u[at : at + int(lengths[at])])
-        assert (sampler.one(taken.__next__), list(taken)) == (value, [])
+        assert sampler.one(taken.__next__) == value
+        assert list(taken) == []
 
 
 def test_a_stream_can_be_copied_and_pickled_while_it_has_read_ahead():

@@ -68,7 +68,9 @@ def test_does_not_agree(ours, theirs):
 def test_gaps_and_infinities_in_the_same_places_agree():
     table = pd.DataFrame({"x": [np.nan, np.inf, 0.1 + 0.2], "g": ["a", None, "b"]})
     outcome = agreement(plain(table), plain(table.assign(x=[np.nan, np.inf, 0.3])), DIGITS_12)
-    assert (outcome.passed, outcome.worst.where, outcome.worst.theirs) == (True, "x[2]", 0.3)
+    assert outcome.passed
+    assert outcome.worst.where == "x[2]"
+    assert outcome.worst.theirs == 0.3
 
 
 def test_signed_values_are_held_relative_to_their_column():
@@ -120,7 +122,8 @@ def test_a_fixture_keeps_every_bit(stored):
 @pytest.mark.parametrize("change", [{"r": "x + x"}, {"inputs": {"x": [0.1, np.nextafter(1 / 3, 1)]}}])
 def test_a_changed_case_is_stale(stored, change):
     (check,) = verify([replace(DOUBLE, **change)], stored)
-    assert (check.passed, "stale" in check.detail) == (False, True)
+    assert check.passed is False
+    assert "stale" in check.detail
 
 
 @pytest.mark.parametrize(
@@ -150,8 +153,10 @@ def test_recording_touches_only_its_own_families_and_files(stored, tmp_path):
 
 def test_missing_and_orphaned_fixtures_fail(stored):
     missing, orphan = verify([replace(DOUBLE, name="toy/renamed")], stored)
-    assert (missing.passed, "missing" in missing.detail) == (False, True)
-    assert (orphan.passed, orphan.name) == (False, "toy/double")
+    assert missing.passed is False
+    assert "missing" in missing.detail
+    assert orphan.passed is False
+    assert orphan.name == "toy/double"
 
 
 def test_a_filter_must_match_something_that_can_run(stored):

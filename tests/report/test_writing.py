@@ -52,11 +52,9 @@ def test_a_replaced_file_keeps_its_permissions_and_its_link(tmp_path):
     (target := tmp_path / "target.json").touch(0o600)
     (link := tmp_path / "link.json").symlink_to(target)
     bdt.save_model(bdt.lda("g ~ .", data=TWO), link)
-    assert (link.is_symlink(), target.stat().st_mode & 0o777, bdt.load_model(target).levels) == (
-        True,
-        0o600,
-        ("a", "b"),
-    )
+    assert link.is_symlink()
+    assert target.stat().st_mode & 0o777 == 0o600
+    assert bdt.load_model(target).levels == ("a", "b")
 
 
 @pytest.mark.parametrize("locked", ["model.json", "data.csv", "report.html"])
@@ -94,7 +92,8 @@ def test_the_version(run):
 def test_a_fault_is_no_disagreement(run, monkeypatch):
     monkeypatch.setattr("reproduce.proof.prove", lambda *arguments, **options: 1 / 0)
     outcome = run("verify")
-    assert (outcome.status, "ZeroDivisionError" in outcome.err) == (3, True)
+    assert outcome.status == 3
+    assert "ZeroDivisionError" in outcome.err
 
 
 def test_a_missing_argument_is_one_line(run):
@@ -108,4 +107,5 @@ def test_neither_a_closed_pipe_nor_jupyters_backend_is_a_disagreement(arguments)
     environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     result = subprocess.run([*COMMAND, *arguments], stdout=writer, stderr=subprocess.PIPE, env=environment)
     os.close(writer)
-    assert (result.returncode in (0, 141), result.stderr) == (True, b"")
+    assert result.returncode in (0, 141)
+    assert result.stderr == b""

@@ -32,7 +32,9 @@ def results(folder):
 
 def test_the_verdict_comes_first_and_counts_the_checks(folder, results):
     outcomes = [check["passed"] for check in results["checks"]]
-    assert (results["format"], results["version"], results["seed"]) == ("bdt-results", 1, 1)
+    assert results["format"] == "bdt-results"
+    assert results["version"] == 1
+    assert results["seed"] == 1
     assert results["verdict"]["agreed"] == outcomes.count(True) == len(outcomes) - outcomes.count(None)
     opening = page_text(folder / "report.html")[:500]
     with_r = [check for check in results["checks"] if check["source"] == "stored R"]
@@ -101,7 +103,8 @@ def test_every_figure_is_drawn_and_the_page_stands_alone(folder):
 
 def test_another_seed_says_what_was_not_checked(run):
     outcome = run("reproduce", "--seed", 7)
-    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.status == 0
+    assert outcome.err == ""
     assert re.search(r"Not checked, since it needs --live: .*lda-article", outcome.out)
     assert "The simulation on seed 7 was not checked against R" in page_text("bdt-report/report.html")
     assert Path("bdt-report/report.html").read_text(encoding="utf-8").count("drawn by R") == 2
@@ -115,7 +118,8 @@ def test_a_disagreement_is_shown_and_gives_status_1(run, tmp_path, monkeypatch):
     monkeypatch.setattr(StoredR, "__init__", partialmethod(StoredR.__init__, path.parent))
     for arguments in (["verify", "-k", "bandwidth"], ["reproduce"]):
         outcome = run(*arguments)
-        assert (outcome.status, outcome.out.startswith("FAILED bandwidth/by-sd")) == (1, True)
+        assert outcome.status == 1
+        assert outcome.out.startswith("FAILED bandwidth/by-sd")
         assert f"R gives {family['cases']['bandwidth/by-sd']['value'][0]:.14g}" in outcome.out
     assert re.search(
         r"1 of \d+ checks FAILED.*bandwidth/by-sd DISAGREES", page_text("bdt-report/report.html")

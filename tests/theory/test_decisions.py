@@ -118,7 +118,8 @@ def test_the_boundary_under_a_loss_is_where_the_decision_changes(rng):
 
 def test_the_name_follows_the_loss():
     rule = bdt.GaussianRule([[0, 0], [0, 0]], [np.eye(2), 4 * np.eye(2)])
-    assert (rule.boundary().kind, rule.boundary(loss=[[0, 5], [1, 0]]).kind) == ("circle", "empty")
+    assert rule.boundary().kind == "circle"
+    assert rule.boundary(loss=[[0, 5], [1, 0]]).kind == "empty"
 
 
 def test_gaps_and_doubt():

@@ -104,7 +104,8 @@ def test_labelled_parameters_are_matched_by_label(iris):
     shuffled = {name: matrix.iloc[::-1, [1, 0, 3, 2]] for name, matrix in reversed(covariances.items())}
     assert_digits(GaussianRule(means, shuffled).covariances, list(covariances.values()))
     rule = GaussianRule({"a": 10, 0: 20}, pd.Series({0: 4, "a": 1}))
-    assert (rule.means.tolist(), rule.covariances.ravel().tolist()) == ([[10], [20]], [1, 4])
+    assert rule.means.tolist() == [[10], [20]]
+    assert rule.covariances.ravel().tolist() == [1, 4]
     assert rule.classify([10, 20]).tolist() == ["a", 0]
     with pytest.raises(bdt.BdtError, match="`loss` is labelled 'A', 'B'"):
         rule.classify(1, pd.DataFrame(np.eye(2), ["A", "B"], ["A", "B"]))

@@ -119,18 +119,12 @@ class TextReader:
             lead=_lead_of(text, tokens, numbers, has_row_number),
             context=self.heading | words_of(words),
             keys=_keys_in(text, [tokens[at] for at in data]),
-            numbers=frozenset[str]().union(
-                *(words_of(token.text) for token in tokens if token.value is not None)
-            ),
+            numbers=_numbers_among(tokens),
             has_row_number=has_row_number,
         )
         self._add_computed(line, [(tokens[at], owners[at]) for at in numbers])
-        labels = words_of(line.lead)
-        for at in data:
-            owners[at].cells.append(word_cell(tokens[at].text, labels, line.context, is_label=True))
-        for token, owner, computed in zip(tokens, owners, is_computed, strict=True):
-            if token.value is not None and not computed:
-                owner.cells.append(_number_cell(token, owner, labels, line.context, "", is_label=True))
+        literal = [at for at, token in enumerate(tokens) if token.value is not None and not is_computed[at]]
+        _add_labels(line, [(tokens[at], owners[at]) for at in data + literal])
 
     def _add_computed(self, line: _Line, numbers: Sequence[tuple[Token, Piece]]) -> None:
         """Label each number by its row and column if it is in a table, and else by the words beside it."""
@@ -177,6 +171,20 @@ class TextReader:
             if over and (line.startswith((" ", "|")) or "  " in line.strip()):
                 parts.append(_widened(line, over[0].start, over[-1].end).replace(_ESCAPED_BAR, ""))
         return " ".join(parts)
+
+
+def _numbers_among(tokens: Sequence[Token]) -> frozenset[str]:
+    return frozenset[str]().union(*(words_of(token.text) for token in tokens if token.value is not None))
+
+
+def _add_labels(line: _Line, tokens: Sequence[tuple[Token, Piece]]) -> None:
+    """Add a cell for each word or literal number of a line. It needs no partner, but may serve as one."""
+    labels = words_of(line.lead)
+    for token, owner in tokens:
+        if token.value is None:
+            owner.cells.append(word_cell(token.text, labels, line.context, is_label=True))
+        else:
+            owner.cells.append(_number_cell(token, owner, labels, line.context, "", is_label=True))
 
 
 def word_cell(text: str, labels: frozenset[str], context: frozenset[str], is_label: bool = False) -> Cell:
