@@ -1,5 +1,6 @@
 """Define a cell, which is the smallest thing that a script reports: one number or word, with its labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -18,7 +19,8 @@ class Cell:
     column: str = ""  # the cells of one column belong in one order
     part: str = ""  # its column or its part, as a plan would name it
     keys: tuple[str, ...] = ()  # the texts from the data that stand in its row
-    numbers_beside: frozenset[str] = frozenset()  # in its row or its line, such as a year
+    # This spells the numbers in its row or its line, such as a year. Only a run on other data asks for them.
+    numbers_beside: Callable[[], frozenset[str]] = frozenset
     is_row_named: bool = False  # the script itself named its row, which is then a statistic and no record
     # A library prints more about a fit than any port would. Such a cell is compared if the port has it too.
     is_optional: bool = False

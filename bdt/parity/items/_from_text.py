@@ -5,8 +5,9 @@ in a table's header. A word is a cell too, if it came from the data and its line
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from math import nan
 
 from bdt.parity.items._cell import Cell
@@ -29,7 +30,7 @@ class _Line:
     lead: str  # the text at its start, which names it as a row
     context: frozenset[str]
     keys: tuple[str, ...]  # its texts that came from the data
-    numbers: frozenset[str]  # as `words_of` spells them
+    numbers: Callable[[], frozenset[str]]  # as `words_of` spells them
     has_row_number: bool
 
 
@@ -119,7 +120,7 @@ class TextReader:
             lead=_lead_of(text, tokens, numbers, has_row_number),
             context=self.heading | words_of(words),
             keys=_keys_in(text, [tokens[at] for at in data]),
-            numbers=_numbers_among(tokens),
+            numbers=cache(partial(_numbers_among, tokens)),
             has_row_number=has_row_number,
         )
         self._add_computed(line, [(tokens[at], owners[at]) for at in numbers])

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from math import isnan, nan, prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bdt._data import Floats
 from bdt.parity.items._cell import Cell
 from bdt.parity.items._from_text import word_cell
 from bdt.parity.items._labels import words_of
@@ -89,14 +89,6 @@ def _are_positions(index: pd.Index | None) -> bool:
     return index is None or (index.name is None and index.nlevels == 1 and index.dtype.kind in "iu")
 
 
-def _numbers_by_row(columns: Iterable[Floats], index: pd.Index | None, count: int) -> list[frozenset[str]]:
-    """Return each row's numbers as text, with its entry in an index that does not count rows from 0."""
-    numbers = [column.tolist() for column in columns]
-    if index is not None and _are_positions(index) and not index.sort_values().equals(pd.RangeIndex(count)):
-        numbers.append(index.tolist())
-    return [frozenset(label(values[row]) for values in numbers) for row in range(count)]
-
-
 class _FlatTable:
     """This reads the cells of some columns of one length, row by row.
 
@@ -123,7 +115,6 @@ class _FlatTable:
         self._key_columns = [key for key, texts in self._texts.items() if not _are_formatted_numbers(texts)]
         self._has_numbers = len(self._key_columns) < len(columns)
         self._leading = self._leading_column(columns)
-        self._row_numbers = _numbers_by_row(self._numbers.values(), index, self._height)
 
     def cells(self) -> Iterator[Cell]:
         for row in range(self._height):
@@ -157,9 +148,24 @@ class _FlatTable:
             cell = Cell(nan, frozenset[str]().union(*map(words_of, parts)), place.context, keys=keys)
             cell.where = f"NA {where}".strip() if self._is_row_of_gaps(row_labels) else where
             cell.column, cell.part = "$".join([*place.path, key]), (*place.path, title)[0]
-            cell.numbers_beside = self._row_numbers[row]
+            cell.numbers_beside = partial(self._numbers_in, row)
             cell.is_row_named = bool(names) and all(name in place.literals for name in names)
             yield key, cell
+
+    def _numbers_in(self, row: int) -> frozenset[str]:
+        return self._numbers_by_row[row]
+
+    @cached_property
+    def _numbers_by_row(self) -> list[frozenset[str]]:
+        """Return each row's numbers as text, with its entry in an index that does not count rows from 0."""
+        numbers, index = [column.tolist() for column in self._numbers.values()], self._index
+        if (
+            index is not None
+            and _are_positions(index)
+            and not index.sort_values().equals(pd.RangeIndex(self._height))
+        ):
+            numbers.append(index.tolist())
+        return [frozenset(label(values[row]) for values in numbers) for row in range(self._height)]
 
     def _row_labels(self, row: int, keys: tuple[str, ...]) -> tuple[str, ...]:
         leading = [] if self._leading is None else [label(self._numbers[self._leading][row])]

@@ -35,7 +35,7 @@ def stale_label(before: CellPairs, now: CellPairs) -> str:
 
 def _words_beside(cell: Cell) -> frozenset[str]:
     """Return the words near a value that were not read as its labels, as in "Year 2019: 4.2 (west)"."""
-    return cell.context | (cell.numbers_beside - {label(cell.value)})
+    return cell.context | (cell.numbers_beside() - {label(cell.value)})
 
 
 def _nearest_words(cell: Cell) -> frozenset[str]:
