@@ -207,9 +207,7 @@ def _is_now_noise(chance: ChanceTest, honest: Study) -> bool:
 
 def _is_any_model_worse(flattered: Study, honest: Study) -> bool:
     """Tell whether the main model does clearly worse, or the model that would be advised in its place."""
-    before, after = (
-        {trial.name: trial.score for trial in evaluation.trials} for evaluation in (flattered, honest)
-    )
+    before, after = ({trial.name: trial.score for trial in study.trials} for study in (flattered, honest))
     names = {flattered.main.name, min(before, key=lambda name: before[name].risk)}
     return any(name in after and _is_clearly_worse(after[name], before[name]) for name in names)
 

@@ -130,10 +130,8 @@ def _is_all_its_own(display: Layer, rows: Integers) -> bool:
 
 def _nearest_to(r: Layer, row: int, found: Sequence[LoneMarks]) -> tuple[Layer, int] | None:
     """Return the port's lone mark that is nearest to R's. One of the same shape and label comes first."""
-    alike = [
-        difference for difference in found if difference.layer.columns.keys() == r.columns.keys()
-    ] or found
-    alike = [difference for difference in alike if difference.layer.label == r.label] or alike
+    alike = [lone for lone in found if lone.layer.columns.keys() == r.columns.keys()] or found
+    alike = [lone for lone in alike if lone.layer.label == r.label] or alike
     target, candidates = r.rows([row]).table(_COLUMNS), []
     for layer, rows in alike:
         gaps = np.nan_to_num(np.abs(layer.table(_COLUMNS)[rows] - target) / (np.abs(target) + 1e-9))

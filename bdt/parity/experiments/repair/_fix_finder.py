@@ -42,7 +42,9 @@ class FixFinder:
         lines = self.open_lines(finding.item, audit)
         found = suspects(self.source, lines, calls if finding.item.statement else None, drew)
         # An edit that stays in the port's own libraries comes before one that needs bdt.
-        return sorted(found, key=lambda fix: (not self.fits(fix, finding), self.needs_bdt(fix.changes)))
+        return sorted(
+            found, key=lambda suspect: (not self.fits(suspect, finding), self.needs_bdt(suspect.changes))
+        )
 
     def fits(self, suspect: Suspect, finding: Finding) -> bool:
         """Tell whether neither the values nor the port's code speak against a known difference."""
@@ -131,7 +133,8 @@ def name_untried(audit: Audit, finder: FixFinder) -> None:
         if finding.is_as_it_should_be:
             continue
         firsts = {suspect.key: suspect for suspect in reversed(finder.suspects(finding, audit))}
-        found = [fix for fix in reversed(firsts.values()) if finder.fits(fix, finding)][:_MOST_UNTRIED]
+        fitting = [suspect for suspect in reversed(firsts.values()) if finder.fits(suspect, finding)]
+        found = fitting[:_MOST_UNTRIED]
         called = [call.name for call in _calls_behind(finding.item)]
         finding.hints = suggestions(finder.source, set(finder.lines(finding.item)), called)
         finding.untried = [finder.fixes(suspect.changes)[-1] for suspect in found]

@@ -130,7 +130,7 @@ class EditSearch:
         """Return a finding's target, with its next trial waiting if it has one."""
         item = finding.item
         if item not in self._targets:
-            made = {(fix.site, fix.known.why) for fix in self.kept}
+            made = {(change.site, change.known.why) for change in self.kept}
             known = [
                 suspect
                 for suspect in self.finder.suspects(finding, self.now)
@@ -151,9 +151,9 @@ class EditSearch:
     def _options_at(self, lines: Sequence[tuple[int, int]], known: Sequence[Suspect]) -> list[Suspect]:
         """Return the options of the calls on these lines, but for those that the table has tried."""
         source = self.finder.source
-        tried = {before_and_after(source, fix.changes[:1]) for fix in known}
+        tried = {before_and_after(source, suspect.changes[:1]) for suspect in known}
         # A call that has been put in another's place has other options.
-        replaced = {fix.site for fix in self.kept if self.finder.needs_bdt([fix])}
+        replaced = {change.site for change in self.kept if self.finder.needs_bdt([change])}
         sites = set(source.sites_at(lines)) - replaced
         if not sites:  # which saves the run that finds the options
             return []
@@ -258,7 +258,7 @@ class EditSearch:
         for item, trial in won.items():
             # Every smaller set has been tried already, unless this is one of many edits at once.
             for spare in trial if len(trial) > 2 else ():
-                fewer = won | {item: tuple(fix for fix in won[item] if fix is not spare)}
+                fewer = won | {item: tuple(suspect for suspect in won[item] if suspect is not spare)}
                 if (lean := self._tried(fewer)) is not None and self._objection(fewer, lean) is None:
                     won[item], outcome = fewer[item], lean
         self.kept += changes_of(won.values())
@@ -275,6 +275,6 @@ class EditSearch:
         for at, (item, trial) in enumerate(self._won):
             later, all_kept = changes_of(later for _, later in self._won[at + 1 :]), self.kept
             if item in self.first.by_item and self.finder.behind(self.first.by_item[item], later):
-                self.kept = [fix for fix in all_kept if fix not in changes_of([trial])]
+                self.kept = [change for change in all_kept if change not in changes_of([trial])]
                 if (outcome := self._tried({})) is None or self._objection({}, outcome):
                     self.kept = all_kept

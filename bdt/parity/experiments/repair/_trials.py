@@ -12,7 +12,7 @@ _MOST_KNOWN, _MOST_OPTIONS, _MOST_PAIRS = 12, 18, 8
 
 
 def changes_of(trials: Iterable[Trial]) -> list[Change]:
-    return list(dict.fromkeys(change for trial in trials for fix in trial for change in fix.changes))
+    return list(dict.fromkeys(change for trial in trials for suspect in trial for change in suspect.changes))
 
 
 def is_a_guess(trial: Trial) -> bool:
@@ -25,7 +25,7 @@ def trials_of(known: Sequence[Suspect], options: Callable[[], Sequence[Suspect]]
 
     It takes a run to find the `options`, so they are asked for only when they are needed.
     """
-    firsts = tuple({fix.key: fix for fix in reversed(known)}.values())[::-1]
+    firsts = tuple({suspect.key: suspect for suspect in reversed(known)}.values())[::-1]
     at_once = [firsts] if len(firsts) > 3 else []
     together = chain(at_once, _groups(known, 2), _groups(known, 3))
     yield from islice(chain(_alone(known), _everywhere(firsts), together), _MOST_KNOWN)
@@ -36,16 +36,16 @@ def trials_of(known: Sequence[Suspect], options: Callable[[], Sequence[Suspect]]
 
 
 def _alone(found: Sequence[Suspect]) -> Iterator[Trial]:
-    return ((fix,) for fix in found)
+    return ((suspect,) for suspect in found)
 
 
 def _everywhere(found: Sequence[Suspect]) -> Iterator[Trial]:
     """Yield each edit that fits several places, at all of them."""
     alike = defaultdict[object, list[Suspect]](list)
-    for fix in found:
-        alike[fix.known.why, fix.is_searched and fix.changes[0].edit].append(fix)
+    for suspect in found:
+        alike[suspect.known.why, suspect.is_searched and suspect.changes[0].edit].append(suspect)
     return (tuple(group) for group in alike.values() if len(group) > 1)
 
 
 def _groups(found: Sequence[Suspect], size: int) -> Iterator[Trial]:
-    return (group for group in combinations(found, size) if len({fix.key for fix in group}) == size)
+    return (group for group in combinations(found, size) if len({suspect.key for suspect in group}) == size)

@@ -45,7 +45,7 @@ def _agreeing(finding: Finding) -> int:
 def is_beyond_chance(findings: Sequence[Finding], before: Audit, tries: int) -> bool:
     """Tell whether one of these has come to agree, with more digits than these tries would hit."""
     settled = (finding for finding in findings if finding.is_settled or finding.is_as_it_should_be)
-    mended = (settlement for settlement in settled if not is_mended(settlement.item, before))
+    mended = (finding for finding in settled if not is_mended(finding.item, before))
     return has_enough_digits(max(map(digits_in, mended), default=0), tries)
 
 
