@@ -16,11 +16,12 @@ from bdt.evaluation import Arrangements, too_few_arrangements
 pytestmark = pytest.mark.usefixtures("without_figures")
 
 
-def score_of(hits, each=20):
-    """Two classes of `each` rows, of which so many are found."""
-    truth = np.repeat([0, 1], each)
-    is_found = np.concatenate([np.arange(each) < count for count in hits])
-    return Score(["a", "b"], truth, np.where(is_found, truth, 1 - truth), None, None, 0, None, True)
+def score_of(hits, counts=(20, 20)):
+    """Classes of these sizes, of which so many rows are found. The rest go to the next class."""
+    truth = np.repeat(np.arange(len(counts)), counts)
+    is_found = np.concatenate([np.arange(count) < found for count, found in zip(counts, hits, strict=True)])
+    decided = np.where(is_found, truth, (truth + 1) % len(counts))
+    return Score(list("abcd")[: len(counts)], truth, decided, None, None, 0, None, True)
 
 
 def colour_of(hits, p_value=0.001, shortage=""):
@@ -57,7 +58,7 @@ def test_groups_are_too_few_if_p_cannot_be_under_five_percent(groups, are_too_fe
 def withheld():
     """Each class has four rows. The first of a's and the last two of b's are in doubt."""
     answer, best = Answer(""), np.array([0.55, 1, 1, 1, 1, 1, 0.55, 0.55])
-    _add_withholding(answer, best, score_of([3, 2], each=4))
+    _add_withholding(answer, best, score_of([3, 2], counts=[4, 4]))
     return answer.tables
 
 
@@ -83,11 +84,7 @@ def test_the_first_sentence_says_if_the_result_is_worth_nothing(hits, p_value, e
 
 
 def assessment_of(counts, hits):
-    truth = np.repeat(np.arange(len(counts)), counts)
-    is_found = np.concatenate([np.arange(count) < found for count, found in zip(counts, hits, strict=True)])
-    decided = np.where(is_found, truth, (truth + 1) % len(counts))
-    score = Score(list("abcd")[: len(counts)], truth, decided, None, None, 0, None, True)
-    return judged(score, ChanceTest(0.001, "test", ""))
+    return judged(score_of(hits, counts), ChanceTest(0.001, "test", ""))
 
 
 @pytest.mark.parametrize(
